@@ -6,18 +6,23 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Context, Decimal
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from .rounding_error import ESTIMATOR, MOST, same
+
 PLACES = 4
+SPOILT = (
+    "the computer's rounding error has reached every digit of this value\n"
+    "    compute it in a way that does not cancel. If the page means to show that, write \\val[machine]{...}"
+)
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
 @dataclass(frozen=True)
 class Style:
-    """How to print. The flags, but for the last, are the options of `\\val[...]`."""
+    """How to print. The flags, but for `strict`, are the options of `\\val[...]`."""
 
     places: int = PLACES
     strict: bool = False  # Never go beyond `places`, even to finish an exact value.
@@ -25,7 +30,7 @@ class Style:
     frac: bool = False
     commas: bool = False
     nonfinite: bool = False
-    wary: bool = False  # Show a tiny value as zeros if rounding error has reached its digits.
+    machine: bool = False
 
 
 STYLE: ContextVar[Style] = ContextVar("style", default=Style())  # noqa: B039 (frozen)
@@ -63,37 +68,11 @@ def _significant(number: Decimal) -> int:
     return len(number.normalize(_WIDE).as_tuple().digits)
 
 
-class Witness:
-    """Knows how a page came by its numbers. Outside a page, nothing is known."""
-
-    def error(self, x: float) -> float:
-        """Return how much rounding error the arithmetic that gave `x` may have left in it."""
-        return 0.0
-
-    def has_wrapped(self, n: Any) -> bool:
-        return False
-
-
-WITNESS: ContextVar[Witness] = ContextVar("witness", default=Witness())  # noqa: B039 (no state)
-
-
-def stands_for(x: float, number: Decimal | Fraction, error: float | None = None) -> bool:
-    """Say whether a float is `number`, but for its own rounding, or that of its arithmetic."""
-    gap = abs(x - float(number))
-    if not gap or abs(x) >= 1e9 or gap > 1e-11 * max(1, abs(x)):
-        return not gap
-    if number and gap <= 3 * math.ulp(x):
-        return True
-    return gap <= (WITNESS.get().error(x) if error is None else error)
-
-
 def meant(value: Any, error: float | None = None) -> Decimal:
     """Return the decimal that a finite value stands for: 0.3 for 0.30000000000000004."""
     if isinstance(value, Decimal):
         return value
     if isinstance(value, int | np.integer | np.bool_):
-        if WITNESS.get().has_wrapped(value):
-            raise OverflowError("a NumPy integer has overflowed; use Python's, or floats")
         return Decimal(int(value))
     if not math.isfinite(value):
         raise ValueError(
@@ -107,17 +86,34 @@ def meant(value: Any, error: float | None = None) -> Decimal:
     x = float(value)
     if x.is_integer() and abs(x) < 2**53:
         return Decimal(x)
-    if abs(x) < 1e-12 and not STYLE.get().sci and stands_for(x, Decimal(0), error):
+    if abs(x) < MOST and not STYLE.get().sci and same(x, 0.0, error):
         return Decimal(0)
     # A small difference of ordinary numbers has their absolute error, not their relative one.
-    for short, most in ((Decimal(f"{x:.12g}"), 9), (Decimal(f"{x:.11f}"), 7 * (abs(x) >= 1e-7))):
-        if _significant(short) <= most and stands_for(x, short, error):
+    shorts = [(Decimal(f"{x:.12g}"), 9), (Decimal(f"{x:.11f}"), 7 if abs(x) >= 1e-7 else 0)]
+    for short, most in shorts:
+        # In a large number, the last bit is worth a printed place.
+        if _significant(short) <= most and (
+            float(short) == x or (abs(x) < 1e9 and same(x, float(short), error))
+        ):
             return short
     return Decimal(repr(x))
 
 
-def printed(value: Any, *, alone: bool = True) -> Printed:
-    """Round a finite number. Unless it is `alone`, a tiny one shows as zeros, to keep columns."""
+class Spoilt(ArithmeticError):
+    """Rounding error has reached a value's first figure."""
+
+
+def _true_places(x: float, places: int, exponent: int, *, is_tiny: bool) -> int:
+    """Return how many of a float's places rounding error has left alone. It may be negative."""
+    estimator, unit = ESTIMATOR.get(), 10.0 ** (exponent - places)
+    error = (estimator.error(x) or 0.0) if is_tiny or estimator.may_reach(x, unit) else 0.0
+    # The estimate is some times the worst case, so it must pass the unit well to count.
+    error = max(error if error > 3 * unit else 0.0, estimator.lost(x))
+    return places if error < unit else exponent - math.ceil(math.log10(min(2 * error, 1e300)))
+
+
+def printed(value: Any, *, beside: float | None = None) -> Printed:
+    """Round a finite number. A tiny one shows as zeros if it is nothing `beside` its neighbours."""
     style, number = STYLE.get(), meant(value)
     if not number or (isinstance(value, int | np.integer | np.bool_) and not style.sci):
         return Printed(number or Decimal(0), 0, exact=True)
@@ -128,9 +124,7 @@ def printed(value: Any, *, alone: bool = True) -> Printed:
     step = Decimal(1).scaleb(-style.places)
     brief = _significant(number) <= 4 and not style.strict
     huge = abs(number) >= (1e9 if _decimals(number) else 1e15)
-    tiny = alone and not style.strict and abs(number) < step / 2
-    if tiny and style.wary and isinstance(value, float):
-        tiny = WITNESS.get().error(value) < step.scaleb(number.adjusted())
+    tiny = style.places > 0 and float(step) * (beside or 0) <= 2 * abs(number) < step
     exponent = 0
     if style.sci or huge or (_decimals(number) > 7 if brief else tiny):
         exponent = number.adjusted()
@@ -140,6 +134,14 @@ def printed(value: Any, *, alone: bool = True) -> Printed:
     halfway = abs(_WIDE.remainder(number, step)) == step / 2 and not style.strict
     if ends and (_decimals(number) <= style.places or brief or halfway):
         return Printed(number, exponent, exact=True)
+    # `sci` is the way to see what a cancellation has left.
+    if isinstance(value, float) and not (style.sci and same(value, 0.0)):
+        places = _true_places(value, style.places, exponent, is_tiny=exponent < 0)
+        if places < style.places and tiny and not style.sci:
+            return Printed(Decimal(0).quantize(step), 0, exact=False)
+        if places < 0:
+            raise Spoilt(SPOILT)
+        step = Decimal(1).scaleb(-places)
     rounded = number.quantize(step, context=_WIDE)
     if exponent and abs(rounded) == 10:
         rounded, exponent = (rounded / 10).quantize(step), exponent + 1
@@ -162,6 +164,6 @@ def plain(value: Any, places: int | None = None) -> str:
     if np.isinf(float(value)):
         return "∞" if value > 0 else "−∞"
     with styled(**({} if places is None else {"places": places, "strict": True})):
-        shown = printed(value, alone=False)
+        shown = printed(value, beside=math.inf)
     power = f" × 10^{shown.exponent}" if shown.exponent else ""
     return f"{shown.digits:f}{power}".replace("-", "−")

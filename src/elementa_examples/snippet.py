@@ -130,6 +130,8 @@ class Snippet:
     source: str
     names: dict[str, Any] = field(default_factory=dict, compare=False)
     """What its code can use without defining it."""
+    is_machine: bool = False
+    """Whether the page means the machine's own arithmetic in it."""
     _changed: dict[tuple[str, ...], CodeType] = field(default_factory=dict, compare=False)
 
     def _tree(self) -> ast.Module:

@@ -1,11 +1,13 @@
 """Values as TeX.
 
-A rounded number is wrapped in `\\rounded{...}` and a shape in `\\shape{...}`. The build reads these
-marks to place each ≈ and to keep shapes out of the arithmetic, and then removes them.
+A rounded number is wrapped in `\\rounded{...}`, and a shape in `\\shape{...}`. `\\nearly{...}` holds all
+that the code has of a number, where that is not all of it: after an underflow, say, or `round`. The
+build reads these marks to place each ≈ and to keep shapes out of the arithmetic, and removes them.
 """
 
 import math
 import re
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
@@ -14,7 +16,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .digits import STYLE, Printed, printed, stands_for
+from .digits import SPOILT, STYLE, Printed, Spoilt, printed
+from .rounding_error import ESTIMATOR, same
 
 MOST_ENTRIES = 400
 _ESCAPES = {"\\": r"\textbackslash ", "^": r"\textasciicircum ", "~": r"\textasciitilde "}
@@ -30,7 +33,7 @@ class NotAFraction(ValueError):
     """A value that was to be printed as a fraction is no simple one."""
 
 
-def number(value: Any, *, alone: bool = True) -> str:
+def number(value: Any, *, beside: float | None = None) -> str:
     """Return one number as TeX, with any minus sign first."""
     style = STYLE.get()
     if not isinstance(
@@ -41,7 +44,26 @@ def number(value: Any, *, alone: bool = True) -> str:
         return r"\mathrm{NaN}" if math.isnan(value) else r"\infty" if value > 0 else r"-\infty"
     if style.frac or isinstance(value, Fraction):
         return _fraction(value)
-    return written(printed(value, alone=alone))
+    shown = printed(value, beside=beside)
+    shortfall = _shortfall(value, shown) if shown.exact else 0.0
+    if not shortfall:
+        return written(shown)
+    if isinstance(value, np.float32 | np.float16):  # Its short look was a coincidence.
+        shown = printed(float(value), beside=beside)
+    text = written(replace(shown, exact=shown.exact and shortfall < 0.5))
+    sign = "-" if text.startswith("-") else ""
+    return rf"{sign}\nearly{{{text.removeprefix('-')}}}"
+
+
+def _shortfall(value: Any, shown: Printed) -> float:
+    """Return how far a value that looks exact is from being so, in units of the page's places."""
+    if not isinstance(value, int | float | np.number) or abs(int(value)) > 10**300:
+        return 0.0
+    estimator, unit = ESTIMATOR.get(), 10.0 ** (shown.exponent - STYLE.get().places)
+    x = int(value) if isinstance(value, int | np.integer) else float(value)
+    if (lost := estimator.lost(x)) > unit:
+        raise Spoilt(SPOILT)
+    return (lost + estimator.rounded_off(x)) / unit
 
 
 def written(shown: Printed) -> str:
@@ -57,7 +79,8 @@ def written(shown: Printed) -> str:
 
 def _fraction(value: Any) -> str:
     ratio = value if isinstance(value, Fraction) else Fraction(float(value)).limit_denominator(9999)
-    if ratio != value and not stands_for(float(value), ratio):
+    is_lost = ESTIMATOR.get().lost(float(value)) > 0
+    if is_lost or not (ratio == value or same(float(value), float(ratio))):
         raise NotAFraction(f"{value} is not a simple fraction")
     if ratio.denominator == 1:
         return str(ratio)
@@ -80,14 +103,18 @@ def tex(value: Any) -> TeX:
         return TeX(number(array[()]))
     if array.ndim > 2 or not 0 < array.size <= MOST_ENTRIES:
         raise ValueError(f"cannot print an array of shape {array.shape}; print a slice of it")
-    entry = tex if array.dtype.kind == "U" else partial(number, alone=False)
+    is_real = array.dtype.kind == "f"
+    largest = np.abs(array).max(where=np.isfinite(array), initial=0) if is_real else math.inf
+    entry = tex if array.dtype.kind == "U" else partial(number, beside=float(largest))
     rows = (" & ".join(map(entry, row)) for row in np.atleast_2d(array))
     return TeX(r"\begin{bmatrix} " + r" \\ ".join(rows) + r" \end{bmatrix}")
 
 
 def exact(value: ArrayLike, places: int = 4) -> bool:
     """Say whether every entry ends within so many decimal places, rounding error apart."""
-    return bool(np.allclose(value, np.round(np.asarray(value, float), places), 1e-12, 1e-12))
+    array = np.asarray(value, float)
+    is_short = same(array, np.round(array, places), if_unsure=True).all()
+    return bool(is_short) and not any(map(ESTIMATOR.get().lost, array.flat))
 
 
 def column(values: ArrayLike) -> TeX:

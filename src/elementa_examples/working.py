@@ -6,8 +6,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .digits import STYLE, WITNESS, meant, printed, product, styled
+from .digits import STYLE, meant, printed, product, styled
 from .layers import dense
+from .rounding_error import ESTIMATOR, MOST
 from .typeset import MOST_ENTRIES, TeX, bracketed, number, shape, tex, written
 
 MOST_GUARD_DIGITS = 12
@@ -43,6 +44,10 @@ def products(left: ArrayLike, right: ArrayLike) -> str:
     return " + ".join(f"({number(p)})({number(q)})" for p, q in zip(a.flat, b.flat, strict=True))
 
 
+def _error_in(x: float) -> float:
+    return ESTIMATOR.get().error(float(x)) or 0.0
+
+
 def inner(x: ArrayLike, w: ArrayLike, bias: ArrayLike | None = None) -> TeX:
     """Write an inner product, plus any bias, in three stages: factors, terms and result."""
     products(x, w)
@@ -51,10 +56,9 @@ def inner(x: ArrayLike, w: ArrayLike, bias: ArrayLike | None = None) -> TeX:
     terms = [*(meant(p) * meant(q) for p, q in pairs), *map(meant, added)]
     # Inexact terms that cancel leave a remainder of a few roundings of their own size,
     error = 2e-15 * float(sum(map(abs, terms)))
-    if error < abs(float(sum(terms))) < 1e-12:  # and of those that their factors came with.
-        carried = WITNESS.get().error
-        error += sum(abs(p) * carried(q) + abs(q) * carried(p) for p, q in pairs)
-        error += sum(map(carried, added))
+    if error < abs(float(sum(terms))) < MOST:  # and of those that their factors came with.
+        error += sum(abs(p) * _error_in(q) + abs(q) * _error_in(p) for p, q in pairs)
+        error += sum(map(_error_in, added))
     total = meant(float(sum(terms)), error=error)
     is_count = all(np.asarray(value).dtype.kind in "iu" for value in (x, w, *added))
     result = tex(int(sum(terms)) if is_count else float(total))
@@ -86,9 +90,13 @@ def entries(
     X, W = np.atleast_2d(X), np.asarray(W)
     result = dense(X, W, 0.0 if bias is None else bias)
     rows = []
-    for i, j in np.ndindex(result.shape) if only is None else only:
+    height, width = result.shape
+    check_length(height * width if only is None else len(only := list(only)))
+    between = "," if max(height, width) > 9 else ""
+    for row, column in np.ndindex(result.shape) if only is None else only:
+        i, j = range(height)[row], range(width)[column]
         b = None if bias is None else np.broadcast_to(bias, result.shape)[i, j]
-        index = f"{i + 1}{j + 1}" if len(X) > 1 else j + 1
+        index = f"{i + 1}{between}{j + 1}" if height > 1 else j + 1
         rows.append(f"{name}_{{{index}}} &= {inner(X[i], W[:, j], b)}")
     return TeX(r"\begin{aligned} " + r" \\ ".join(rows) + r" \end{aligned}")
 

@@ -17,8 +17,9 @@ from typing import Any, NamedTuple
 import elementa_examples
 
 from ..engine.cells import MOST_OUTPUT, PURE, display, parsed
+from ..engine.pools import exam_copies
 from ..engine.program import Fault, Program, Worked
-from ..engine.sets import work_copies, work_sets
+from ..engine.sets import work_sets
 from ..engine.sliders import work_slider
 from ..engine.work import work
 from . import chance
@@ -44,7 +45,8 @@ class Outcome(NamedTuple):
     """Whether the page's text alone decides it. Any other page runs in every build."""
     sets: Sequence[Worked] = ()
     sliders: Mapping[int, list[Worked | None]] = {}
-    copies: Sequence[Worked] = ()
+    copies: Sequence[tuple[Worked, str]] = ()
+    """Each with the digest of its answers."""
 
 
 def _imports(code: str) -> Iterator[str]:
@@ -114,7 +116,7 @@ def run_alone(job: Job, place: Any, pipe: Connection) -> None:
                 sliders[index] = work_slider(job.program, request, worked, watch)
     is_sound = not any(each.faults for each in (worked, *sets))
     copies = (
-        work_copies(job.program, [worked, *sets], job.seeds, watch)
+        exam_copies(job.program, [worked, *sets], job.seeds, watch)
         if job.seeds and is_sound
         else []
     )

@@ -3,22 +3,23 @@
 import json
 import re
 from difflib import get_close_matches
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import yaml
 from myst_nb.core.read import read_myst_markdown_notebook
 
-from ..engine.program import Cell, Fault, Program
+from ..engine.program import MACHINE_TAG, Cell, Fault, Program
 from . import frontmatter
 from .ids import is_problem
 from .scanning import scan
-from .spans import CONFIG
+from .spans import CONFIG, PARSER
 
 SNIPPET_PART = "Check — numeric"
 NOT_UTF8 = "the file is not UTF-8; save it as UTF-8"
 _FRONT_MATTER = re.compile(r"(?:\s*\n)?---[ \t]*\n(?P<yaml>(?:.*\n)*?)---[ \t]*\n")
-_TAGS = ["snippet", "remove-stdout", "remove-stderr"]
+_TAGS = ["snippet", MACHINE_TAG, "remove-stdout", "remove-stderr"]
 _TAGS += [f"{act}-{what}" for act in ("remove", "hide") for what in ("cell", "input", "output")]
 _SKIPPING_TAGS = {"skip-execution", "raises-exception"}
 
@@ -75,14 +76,22 @@ def _read(program: Program, path: Path) -> None:
         if cell.is_code:
             _read_tags(program, cell, parts[-1][1])
         else:
-            rows = enumerate(cell.source.split("\n"), cell.line)
-            parts += [(line, row[3:].strip()) for line, row in rows if row.startswith("## ")]
+            parts += [(cell.line + offset, name) for offset, name in _parts(cell.source)]
             cell.start = cell.line
     if is_problem(program.id) and program.snippet is None:
         cause = f'a problem needs a visible code cell under "{SNIPPET_PART}"'
         program.faults.append(Fault(1, cause))
     _group(program, parts)
     _check_variants(program)
+
+
+def _parts(text: str) -> list[tuple[int, str]]:
+    """Return each second-level heading, with the number of lines above it."""
+    return [
+        (token.map[0], words.content)
+        for token, words in pairwise(PARSER.parse(text))
+        if token.type == "heading_open" and token.tag == "h2" and token.map and not token.level
+    ]
 
 
 def _group(program: Program, parts: list[tuple[int, str]]) -> None:

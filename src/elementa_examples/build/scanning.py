@@ -10,19 +10,21 @@ from typing import Any
 
 from markdown_it.token import Token
 
-from ..engine.program import Cell, Equation, Fault, Join, Program, Request, Span
+from ..engine.program import Cell, Equation, Fault, Program, Request, Span
+from . import comments
+from .joins import continues, joins_in
 from .spans import PARSER, in_maths, spans
 
 _LITERAL = {"code-cell", "code", "code-block", "sourcecode", "raw", "raw-cell", "eval-rst"}
 _TEXTS = {"paragraph_open", "heading_open", "table_open", "fence", "colon_fence", "amsmath"}
-_FLAGS = ("sci", "frac", "commas", "nonfinite")
+_DISPLAYS = ("math_block", "math_block_label", "amsmath")
+_FLAGS = ("sci", "frac", "commas", "nonfinite", "machine")
 DIRECTIVE = re.compile(r"\s*\{\s*([\w:-]+)\s*\}\s*(.*)")
 TICK_BOX = re.compile(r"^([-*] +)\[([ xX])\] +", re.MULTILINE)
 """What starts each option of a choice."""
 OPTIONS = re.compile(r"---\n(?:.*\n)*?---\n|(?: *:[\w-]+:.*\n)*")
-_SIGN = r"(?:[=<>≈≠≤≥]|\\(?:approx|ne|le|ge)q?(?![a-zA-Z]))"
 _TABLE_RULE = re.compile(r"\n[|: ]*-[-: ]*\|[-|: ]*$", re.MULTILINE)
-_CLAIM = re.compile(r"\s*(claim|need)s? *:(.*)", re.IGNORECASE)
+_REMARK = re.compile(r"\$\$\s*(\([^)$]*\s[^)$]*\))\s*$")
 _EVAL = r"{eval} is not run; write $\val{...}$"
 _LINE_BREAKS = re.compile("[\v\f\x1c-\x1e\x85\u2028\u2029]")
 _WOULD_NOT_RUN = (
@@ -36,6 +38,8 @@ class Scanner:
 
     lines: list[str]
     program: Program
+    last_display: str | None = None
+    """The template of the last equation that was set apart, under this heading."""
 
     def fault(self, line: int, cause: str) -> None:
         self.program.faults.append(Fault(line, cause))
@@ -81,20 +85,9 @@ class Scanner:
         self.program.equations.append(Equation(template, line))
         return template
 
-    def join(self, line: int, earlier: str | None, words: str, later: str | None) -> None:
-        """Note a relation that runs out of one piece of maths, into words or into the next."""
-        words = words.strip()
-        if earlier is not None and later is not None and re.fullmatch(f"{_SIGN}?", words):
-            if words or re.search(rf"{_SIGN}\s*$", earlier) or re.match(rf"[\s&]*{_SIGN}", later):
-                self.program.joins.append(Join([earlier, words, later], line))
-            return
-        if earlier is not None and words.startswith("="):
-            self.program.joins.append(Join([earlier, "= x"], line))
-        if later is not None and words.endswith("="):
-            self.program.joins.append(Join(["x =", later], line))
-
     def prose(self, line: int, text: str, *, is_row: bool = False) -> str:
-        new, at, earlier, here = "", 0, None, line
+        new, at = "", 0
+        pieces: list[tuple[int, str, str | None]] = []
         for span, end in spans(text, is_row=is_row):
             new += (words := text[at : span.start()])
             at, here, later = end, line + text.count("\n", 0, span.start()), None
@@ -108,6 +101,8 @@ class Scanner:
             elif span["money"]:
                 new += r"\$"
             elif span["comment"]:
+                if comments.is_like_a_claim(span[0][4:-3]):
+                    self.fault(here, comments.MISWRITTEN)
                 new += "\n" * span[0].count("\n")
             elif span["eval"]:
                 self.fault(here, _EVAL)
@@ -117,9 +112,12 @@ class Scanner:
                 self.fault(here, f"\\{span['kind']} works only in maths: put it inside $...$")
             else:
                 self.fault(here, f"\\{span['kind']} needs a Python expression in braces")
-            self.join(here, earlier, words, later)
-            earlier = later
-        self.join(here, earlier, text[at:], None)
+            pieces.append((here, words, later))
+        pieces.append((line + text.count("\n", 0, at), text[at:], None))
+        self.program.joins += joins_in(line, pieces)
+        for offset, words in enumerate(text.split("\n")):
+            if comments.has_stray_claim(words, "%"):
+                self.fault(line + offset, comments.MISWRITTEN)
         return new + text[at:]
 
     def row(self, line: int, columns: int | None) -> int:
@@ -142,6 +140,9 @@ class Scanner:
         if name == "code-cell":
             if nested or token.type != "fence" or not token.info.startswith("{code-cell}"):
                 self.fault(line, _WOULD_NOT_RUN)
+            for at, code in enumerate(body.split("\n"), start):
+                if comments.has_stray_claim(code, "#"):
+                    self.fault(at, comments.MISWRITTEN)
         elif name in ("raw-cell", "raw"):
             self.fault(line, f"{{{name}}} would publish text that the build cannot check")
         elif name.startswith("eval") and name != "eval-rst":
@@ -165,33 +166,53 @@ class Scanner:
                 self.rewrite(line, head, self.prose(line, head))
             self.blocks(start, body)
 
-    def comment(self, first: int, text: str, above: Span | None) -> None:
+    def comment(self, first: int, text: str, above: Span | None, *, ends_prose: bool) -> None:
         """Lift conditions and claims. A claim backs the text just above it."""
+        claim = None
         for line, words in enumerate(text.split("\n"), first):
-            if said := _CLAIM.match(words):
-                kind = "claim" if said[1].lower() == "claim" else "needs"
+            earlier, claim = claim, comments.CLAIM.match(words)
+            if claim:
+                kind = "claim" if claim[1].lower() == "claim" else "needs"
                 if kind == "claim" and not above:
                     self.fault(line, "a claim goes straight after the text that it backs")
-                self.request(kind, said[2].strip(), line, {}, above or (line, line))
+                self.request(kind, claim[2].strip(), line, {}, above or (line, line))
                 self.lines[line - 1] = self.lines[line - 1].partition("%")[0]
+            elif earlier and comments.carries_on(earlier[2], words):
+                self.fault(line, comments.RUNS_ON)
+            elif comments.is_like_a_claim(words):
+                self.fault(line, comments.MISWRITTEN)
+            elif line == first and ends_prose and comments.is_unfinished(self.lines[line - 2]):
+                self.fault(line, comments.CUTS_A_SENTENCE)
+
+    def display(self, line: int, token: Token, *, follows_display: bool) -> None:
+        template = self.equation(line, token.content)
+        self.rewrite(line, token.content, template)
+        if self.last_display is not None:
+            self.program.joins += continues(line, self.last_display, template, follows_display)
+        self.last_display = template
+        last = line + template.count("\n")
+        if token.type == "math_block_label" and (remark := _REMARK.search(self.lines[last - 1])):
+            cause = r"would become the equation's number; put a remark in \text{...}, or below"
+            self.fault(last, f"{remark[1]} {cause}")
 
     def blocks(self, first: int, text: str) -> None:
-        in_table, columns, earlier = False, None, None
+        in_table, columns, earlier = False, None, ""
         above: Span | None = None
         for token in PARSER.parse(text):
             in_table ^= token.type in ("table_open", "table_close")
             line, old = first + (token.map or [0])[0], token.content
-            later = None
+            if token.type == "heading_open":
+                self.last_display = None
             if token.type == "myst_line_comment":
-                self.comment(line, old, above)
+                ends_prose = earlier == "paragraph_close" and above is not None and above[1] == line - 1
+                self.comment(line, old, above, ends_prose=ends_prose)
             elif token.map and (token.type in _TEXTS or token.type.startswith("math")):
                 is_code = token.info.startswith(("{code-cell", "{draws"))
                 above = None if is_code else (line, first + token.map[1] - 1)
             if token.type in ("fence", "colon_fence"):
                 self.fence(line, token, nested=first > 1 or token.level > 0)
-            elif token.type in ("math_block", "math_block_label", "amsmath"):
-                self.rewrite(line, old, later := self.equation(line, old))
-                self.join(line, earlier, "", later)
+            elif token.type in _DISPLAYS:
+                self.display(line, token, follows_display=earlier in _DISPLAYS)
             elif token.type == "tr_open":
                 cells = self.row(line, columns)
                 columns = columns or cells
@@ -205,7 +226,7 @@ class Scanner:
                     self.row(row, width)
             elif token.type == "html_block" or (token.type == "inline" and not in_table):
                 self.rewrite(line, old, self.prose(line, old))
-            earlier, columns = later, columns if in_table else None
+            earlier, columns = token.type, columns if in_table else None
             if token.type in ("inline", "code_block"):
                 for at, words in enumerate(old.split("\n"), line):
                     if re.match(r"\s*[`~:]{3,}\s*\{code-cell\}[^`]*$", words):

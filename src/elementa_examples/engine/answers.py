@@ -11,6 +11,7 @@ import numpy as np
 
 from ..digits import Printed, printed, styled
 from ..layers import Array
+from ..rounding_error import reach
 from ..snippet import Snippet
 from ..typeset import shape
 from .flow import Flow, leading_to
@@ -19,6 +20,8 @@ from .program import Program, Request
 from .texts import is_text, texts
 from .tolerances import Answer, Tolerances
 
+SMALL = 1e-3
+"""Answers may be tiny, so a key allows the rounding error of numbers of this size, at least."""
 _NAME = re.compile(r"\b[^\W\d]\w*")
 _UPWARDS = Context(prec=2, rounding=ROUND_CEILING)
 
@@ -77,7 +80,7 @@ class AnswerKey:
         if values.ndim > 2 or not values.size or not np.isfinite(values).all():
             raise ValueError("a quantity must be a finite number, row, matrix, shape or text")
         with styled(**{"places": self.places, "sci": False} | find.style):
-            return [printed(x, alone=values.size == 1) for x in values.flat]
+            return [printed(x, beside=None if values.size == 1 else np.inf) for x in values.flat]
 
     def _answer(self, find: Request) -> Answer:
         if not find.exercise and find.code not in self.truth:
@@ -104,8 +107,7 @@ class AnswerKey:
         value = eval(find.code, self.truth)
         if find.exercise and not np.allclose(grid(eval(find.code, names)), values, 1e-9):
             raise ValueError("the cells above give this another value when they are run alone")
-        noise = 1e-11 * np.abs(values) + 1e-14
-        right = self.tolerances.right[find.code] + noise
+        right = self.tolerances.right[find.code] + reach(values, SMALL)
         close = np.maximum(right, self.tolerances.close[find.code])
         if is_text(value):
             right = close = np.zeros_like(values)
@@ -134,12 +136,11 @@ class AnswerKey:
             got = grid(eval(name, names))
             if got.shape != answer.values.shape or not np.isfinite(got).all():
                 unfit.append(name)
-            elif not np.allclose(got, answer.values, 1e-11, 1e-14):
+            elif (abs(got - answer.values) > reach(answer.values, SMALL)).any():
                 changed[name] = got
         right = self.tolerances.right
-        if not any(
-            (abs(v - self.answers[n].values) > right[n] + 1e-12).any() for n, v in changed.items()
-        ):
+        gaps = {name: abs(got - self.answers[name].values) for name, got in changed.items()}
+        if not any((gaps[n] > right[n] + reach(changed[n], SMALL)).any() for n in changed):
             raise Invisible("this mistake gives the right answer in every grid that it fits")
         leads: dict[str, Any] = dict.fromkeys(unfit)
         for name, tolerance in self.tolerances.of_mistake(code, changed).items():
@@ -152,6 +153,6 @@ class AnswerKey:
                 "values": _listed(
                     _laid_out(find, changed[name]), 9 if tolerance > 1e-5 * size else 13
                 ),
-                "tolerance": _bound(tolerance + 1e-11 * size + 1e-14),
+                "tolerance": _bound(tolerance + reach(size, SMALL)),
             }
         return leads

@@ -5,7 +5,11 @@ import base64
 import io
 import re
 import sys
+import traceback
+from collections.abc import Callable
 from contextvars import ContextVar
+from functools import lru_cache
+from types import CodeType
 from typing import Any
 
 MOST_OUTPUT = 20_000
@@ -15,6 +19,8 @@ PURE |= {"dataclasses", "operator", "statistics", "mpmath", "matplotlib", "eleme
 PURE |= {"bisect", "cmath", "copy", "heapq", "re", "string", "textwrap", "types", "typing"}
 """The modules that compute, and do not by themselves reach outside the page."""
 FILE = "<cell>"
+Rewrite = Callable[[Any], Any]
+"""Gives the syntax tree to run in the place of the one that was written."""
 _FORMS = {
     "html": "text/html",
     "markdown": "text/markdown",
@@ -93,14 +99,33 @@ def parsed(source: str) -> ast.Module:
     return ast.parse(re.sub(r"(?m)^%matplotlib +inline *$", "", source), FILE)
 
 
-def run_cell(source: str, names: dict[str, Any]) -> None:
-    """Run a cell. Its last expression is shown, unless it is None or ends in a semicolon."""
+def running_line() -> int:
+    """Return the line that the running cell has come to, or 1 if none is running."""
+    frames = traceback.walk_stack(sys._getframe())
+    return [1, *(line for frame, line in frames if frame.f_code.co_filename == FILE)][-1]
+
+
+@lru_cache(256)
+def _compiled(source: str, rewrite: Rewrite) -> tuple[CodeType, CodeType | None]:
+    """Return a cell's statements, and apart from them the last expression, if it is to be shown."""
     tree = parsed(source)
-    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
-    exec(compile(tree, FILE, "exec"), names)
-    if isinstance(last, ast.Expr):
-        value = eval(compile(ast.Expression(last.value), FILE, "eval"), names)
+    shown = None
+    if tree.body and isinstance(last := tree.body[-1], ast.Expr):
         rest = source.encode().split(b"\n")[(last.end_lineno or 0) - 1][last.end_col_offset :]
-        if value is not None and not rest.lstrip().startswith(b";"):
-            display(value)
+        if not rest.lstrip().startswith(b";"):
+            shown = compile(rewrite(ast.Expression(last.value)), FILE, "eval")
+            tree.body.pop()
+    return compile(rewrite(tree), FILE, "exec"), shown
+
+
+def as_written(tree: Any) -> Any:
+    return tree
+
+
+def run_cell(source: str, names: dict[str, Any], rewrite: Rewrite = as_written) -> None:
+    """Run a cell. Its last expression is shown, unless it is None or ends in a semicolon."""
+    statements, shown = _compiled(source, rewrite)
+    exec(statements, names)
+    if shown and (value := eval(shown, names)) is not None:
+        display(value)
     show_figures()

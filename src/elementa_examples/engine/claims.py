@@ -1,35 +1,58 @@
 """Conditions and claims: expressions that must be true, compared as they would be on paper."""
 
 import ast
+import operator
+from collections.abc import Callable
+from functools import lru_cache, reduce
 from types import CodeType
 from typing import Any
 
 import numpy as np
 
+from ..rounding_error import same
+from .floats.operations import numbers_in
 from .program import Fault, Request
 
 KINDS = ("needs", "claim")
 
 
-def _as_on_paper(value: Any) -> Any:
-    """Drop rounding error, so that no machine's noise decides whether zero is positive."""
-    if not isinstance(value, float | np.ndarray) or np.asarray(value).dtype != float:
-        return value
-    with np.errstate(all="ignore"):
-        scale = 10.0 ** np.floor(np.log10(np.maximum(np.abs(value), 1)))
-        return np.where(np.isfinite(value), np.round(value / scale, 12) * scale, value)[()]
+_SIGNS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+_BY_NAME = {kind.__name__: sign for kind, sign in _SIGNS.items()}
+
+
+def _compared(sign: str, a: Any, b: Any) -> Any:
+    """Values that differ only by rounding error are equal, so no machine's noise decides."""
+    outcome = _BY_NAME[sign](a, b)
+    x, y = numbers_in(a), numbers_in(b)
+    if x is None or y is None or "f" not in (np.asarray(a).dtype.kind, np.asarray(b).dtype.kind):
+        return outcome
+    if isinstance(a, list | tuple) and isinstance(b, list | tuple):  # They compare as wholes.
+        is_tied = x.shape == y.shape and same(x, y, if_unsure=True).all()
+        return _BY_NAME[sign](0, 0) if is_tied else outcome
+    if np.shape(outcome) != np.broadcast_shapes(x.shape, y.shape):
+        return outcome
+    return np.where(same(x, y, if_unsure=True), _BY_NAME[sign](0, 0), outcome)[()]
+
+
+def _chain(signs: tuple[str, ...], *sides: Any) -> Any:
+    return reduce(operator.and_, map(_compared, signs, sides, sides[1:]))
 
 
 class _OnPaper(ast.NodeTransformer):
-    def visit_Compare(self, node: ast.Compare) -> ast.Compare:
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
-        if not any(isinstance(op, ast.Is | ast.IsNot | ast.In | ast.NotIn) for op in node.ops):
-            sides: list[ast.expr] = [
-                ast.Call(ast.Name("__paper__", ast.Load()), [side], [])
-                for side in (node.left, *node.comparators)
-            ]
-            node.left, node.comparators = sides[0], sides[1:]
-        return node
+        if not all(type(sign) in _SIGNS for sign in node.ops):
+            return node
+        names: Any = tuple(type(sign).__name__ for sign in node.ops)
+        sides = [ast.Constant(names), node.left, *node.comparators]
+        return ast.Call(ast.Name("__compare__", ast.Load()), sides, [])
 
 
 def parts(code: str) -> tuple[ast.expr, str]:
@@ -43,6 +66,7 @@ def parts(code: str) -> tuple[ast.expr, str]:
             return condition, ast.unparse(condition)
 
 
+@lru_cache(512)
 def compiled(code: str) -> CodeType:
     tree = ast.Expression(_OnPaper().visit(parts(code)[0]))
     return compile(ast.fix_missing_locations(tree), "<claim>", "eval")
@@ -50,7 +74,7 @@ def compiled(code: str) -> CodeType:
 
 def holds(code: CodeType, names: dict[str, Any]) -> bool:
     """An array holds if all of its entries do."""
-    truth = np.asarray(eval(code, names | {"__paper__": _as_on_paper}))
+    truth = np.asarray(eval(code, names | {"__compare__": _chain}))
     if truth.dtype != bool:
         raise TypeError("this is not true or false; compare it with something")
     return bool(truth.all())

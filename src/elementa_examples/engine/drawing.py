@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..rounding_error import near
 from ..typeset import exact
 
 Size = int | tuple[int, ...] | None
@@ -69,7 +70,12 @@ def _tidy(value: Any) -> Any:
         return type(value)(map(_tidy, value))
     if np.asarray(value).dtype.kind != "f":
         return value
-    return np.vectorize(lambda x: float(f"{x:.13g}") * (abs(x) > 1e-14) + 0.0)(value)[()]
+    return np.vectorize(_short)(value)[()]
+
+
+def _short(x: float) -> float:
+    short = float(f"{x:.13g}")
+    return 0.0 if short != x and near(x, 0.0) else short + 0.0
 
 
 def draw(block: CodeType, own: dict[str, Any], dice: Dice) -> dict[str, Any]:

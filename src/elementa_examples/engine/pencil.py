@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..layers import Array
+from ..rounding_error import reach
 from ..snippet import SNIPPET, Snippet, is_written_out
 from .texts import as_numbers
 
@@ -39,7 +40,7 @@ class Pencil:
         scale = 10.0 ** max(self.places, self.finer.get(name or "", 0))
         scaled = value * scale
         nearest = np.rint(scaled)
-        if not (abs(nearest - scaled) > 1e-12 * scale).any():
+        if not (abs(nearest - scaled) > reach(value) * scale).any():
             return value
         self.has_rounded = True
         if self.dice:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ..digits import PLACES, Style
 
+MACHINE_TAG = "machine-arithmetic"
 Span = tuple[int, int]
 """A first and a last line."""
 
@@ -27,6 +28,15 @@ class Cell:
     start: int = 1
     line: int = 1
     metadata: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_hidden(self) -> bool:
+        return "remove-cell" in self.metadata.get("tags", [])
+
+    @property
+    def is_machine(self) -> bool:
+        """Whether it is about the machine's own arithmetic, whose results then stand as they are."""
+        return MACHINE_TAG in self.metadata.get("tags", [])
 
 
 @dataclass

@@ -2,8 +2,8 @@
 
 import traceback
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from itertools import count, islice
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from ..snippet import Snippet
 from .drawing import Dice, Unwanted, draw
 from .program import Fault, Program, Worked
-from .trial import Answers, Trial
+from .trial import Answers, Trial, are_alike
 from .work import Watch, work
 
 SETS = 5
@@ -20,6 +20,7 @@ MOST_WORKED = 20
 _TALLIED = 200
 _WIDEST_LINE = 79
 Givens = dict[str, object]
+Wanted = Callable[[Answers], bool]
 
 
 class NoDraw(Exception):
@@ -56,9 +57,11 @@ class Drawer:
                 return Fault(line, "the draw is not as required")
             raise NoDraw(Fault(line, f"{type(error).__name__}: {error}")) from None
 
-    def candidates(self, seed: str, earlier: list[Answers]) -> Iterator[tuple[Givens, Answers]]:
+    def candidates(
+        self, seed: str, earlier: list[Answers], is_wanted: Wanted = lambda _: True
+    ) -> Iterator[tuple[Givens, Answers]]:
         """Yield givens that pass their trial, with their answers, until the tries run out."""
-        dice, repeats = Dice(f"{self.program.id} {seed}"), count()
+        dice = Dice(f"{self.program.id} {seed}")
         refusals: Counter[Fault] = Counter()
         for left in range(MOST_TRIES, 0, -1):
             self.tries += 1
@@ -69,15 +72,18 @@ class Drawer:
                 answers, faults = self.trial(givens, earlier, tally=left <= _TALLIED)
             if faults:
                 refusals.update(set(faults) if left <= _TALLIED else ())
-            # Prefer a new last answer, for a while. It may be one that no givens can change.
-            elif not any(_ends_alike(answers, other) for other in earlier) or next(repeats) > 8:
+            elif not is_wanted(answers):
+                refusals.update([Fault(self.line, "these answers are taken")] * (left <= _TALLIED))
+            else:
                 yield givens, answers
         raise NoDraw(_worst(refusals, f"{MOST_TRIES:,} tries. Of the last {_TALLIED}"))
 
-    def worked(self, seed: str, earlier: list[Answers]) -> tuple[Worked, Answers]:
+    def worked(
+        self, seed: str, earlier: list[Answers], is_wanted: Wanted = lambda _: True
+    ) -> tuple[Worked, Answers]:
         """Return the first draw that works, or that has a fault which no draw should have."""
         refusals: Counter[Fault] = Counter()
-        for givens, answers in islice(self.candidates(seed, earlier), MOST_WORKED):
+        for givens, answers in islice(self.candidates(seed, earlier, is_wanted), MOST_WORKED):
             result = work(self.program, givens, self.watch, like=self.book)
             unlucky = [fault for fault in result.faults if fault.by_draw]
             if _width(result.snippet) > max(_WIDEST_LINE, _width(self.book.snippet)):
@@ -108,8 +114,15 @@ def _worst(refusals: Counter[Fault], tries: str) -> Fault:
     )
 
 
-def _ends_alike(a: Answers, b: Answers) -> bool:
-    return bool(a and b) and np.allclose(a[-1], b[-1], 1e-6, 0)
+def _ending_anew(earlier: list[Answers]) -> Wanted:
+    """Prefer a new last answer, for a while. It may be one that no givens can change."""
+    repeats = count()
+
+    def is_wanted(answers: Answers) -> bool:
+        is_old = any(answers and other and are_alike(answers[-1], other[-1]) for other in earlier)
+        return not is_old or next(repeats) > 8
+
+    return is_wanted
 
 
 def _width(source: str | None) -> int:
@@ -125,7 +138,8 @@ def work_sets(program: Program, book: Worked, watch: Watch = nullcontext) -> lis
         drawer = Drawer(program, book, watch)
         earlier = [drawer.trial.own]
         while len(earlier) < SETS and not (sets and sets[-1].faults):
-            result, answers = drawer.worked(f"set {len(earlier) + 1}", earlier)
+            seed = f"set {len(earlier) + 1}"
+            result, answers = drawer.worked(seed, earlier, _ending_anew(earlier))
             sets.append(result)
             earlier.append(answers)
     except NoDraw as error:
@@ -133,15 +147,3 @@ def work_sets(program: Program, book: Worked, watch: Watch = nullcontext) -> lis
     except SyntaxError as error:
         sets.append(Worked(faults=[Fault(error.lineno or 1, f"SyntaxError: {error.msg}")]))
     return sets
-
-
-def work_copies(
-    program: Program, sets: Sequence[Worked], seeds: Sequence[str], watch: Watch = nullcontext
-) -> list[Worked]:
-    """Return a new draw for each seed, unlike all of the `sets`. If draws run out, return fewer."""
-    drawer, copies = Drawer(program, sets[0], watch), []
-    published = drawer.answers_of(each.snippet for each in sets)
-    with suppress(NoDraw):
-        for seed in seeds:
-            copies.append(drawer.worked(seed, published)[0])
-    return copies

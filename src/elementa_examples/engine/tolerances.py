@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from ..layers import Array
+from ..rounding_error import reach
 from .pencil import Pencil, Working
 
 READERS = 16
@@ -39,7 +40,7 @@ class Answer:
 
     def allowing(self, drift: Array) -> Array:
         """An exact value must be met exactly, unless it is reached through rounded ones."""
-        is_rounded = (self.units > 0) | (drift > 1e-12)
+        is_rounded = (self.units > 0) | (drift > reach(self.values))
         return np.where(is_rounded, np.maximum(drift + self.scale / 2, self.scale), 0)
 
 
@@ -101,7 +102,7 @@ class Tolerances:
         allowed, kept = {}, max(self.places, self.keep - 1)
         for name, drift in self._drifts(values, kept, READERS_OF_A_MISTAKE, change).items():
             answer = self.answers[name]
-            is_rounded = drift.max() > 1e-12 or answer.units.any()
+            is_rounded = (drift > reach(values[name])).any() or answer.units.any()
             own = 2 * drift.max() + answer.scale.max()
             widest = max(WIDEST[0] * answer.scale.max(), WIDEST[1] * abs(values[name]).max())
             allowed[name] = is_rounded * min(widest, max(own, 2 * self.close[name].max()))

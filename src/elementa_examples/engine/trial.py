@@ -11,9 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from ..rounding_error import reach
 from ..snippet import SNIPPET, Snippet
 from ..typeset import exact
 from . import claims
+from .answers import SMALL
 from .flow import leading_to, names_in
 from .program import Fault, Program, Request, Worked
 from .texts import as_numbers
@@ -38,6 +40,10 @@ def _slice(program: Program) -> list[tuple[Request | None, CodeType]]:
     ]
     steps += [(r.line, r, claims.compiled(r.code)) for r in asked]
     return [step[1:] for step in sorted(steps, key=lambda step: step[0])]
+
+
+def are_alike(a: Any, b: Any) -> bool:
+    return a.shape == b.shape and np.allclose(a, b, 1e-6, reach(0, SMALL))
 
 
 def _differ(a: Any, b: Any) -> bool:
@@ -110,7 +116,7 @@ class Trial:
             if is_exact and not exact(new, self.places):
                 yield Fault(find.line, f"{find.code} is not exact to {self.places} places")
         for other in earlier:
-            same = sum(np.allclose(a, b, 1e-6, 0) for a, b in zip(answers, other, strict=False))
+            same = sum(map(are_alike, answers, other))
             if same > len(answers) / 2:
                 yield Fault(self.finds[0].line, "most answers are those of an earlier set")
         for request, code in self.steps:

@@ -23,17 +23,19 @@ import numpy as np
 
 import elementa_examples
 
-from ..digits import STYLE, WITNESS, Style, styled
+from ..digits import STYLE, Spoilt, Style, styled
+from ..rounding_error import ESTIMATOR
 from ..snippet import SNIPPET, Snippet
 from ..typeset import NotAFraction, tex
 from . import claims
 from .answers import AnswerKey, Invisible
-from .cells import FILE, FLOOD, MOST_OUTPUT, SCREEN, Screen, display, parsed, run_cell
+from .cells import FILE, FLOOD, MOST_OUTPUT, SCREEN, Screen, display, parsed
 from .equations import check_join, settle
+from .floats.guard import NO_VALUE
+from .floats.judge import Judge, value_of
 from .paper.filling import SLOT
 from .paper.typed import CONST, typed_in_prose
 from .program import Cell, Fault, Program, Request, Worked
-from .shadows import Shadows
 from .substitution import scope, substitute
 
 Watch = Callable[[int], AbstractContextManager[object]]
@@ -53,7 +55,7 @@ def work(
 
     `like` is another working of the page. An equation whose values are the same is taken from it.
     A cell that fails ends the working, unless it `goes_on`, statement by statement. Then too, what
-    is no simple fraction is printed as decimals, and a tiny value with doubtful digits as zeros.
+    is no simple fraction is printed as decimals.
     """
     worked = Worked(program.snippet_source, faults=[*program.faults], left_out=[*program.left_out])
     try:
@@ -93,7 +95,7 @@ def _as_main(out: Any, err: Any) -> Iterator[dict[str, Any]]:
 
 def _statements(cell: Cell) -> Iterator[Cell]:
     """Cut a hidden cell into its statements, and an import into its names."""
-    if "remove-cell" not in cell.metadata.get("tags", []):
+    if not cell.is_hidden:
         yield cell
         return
     for node in parsed(cell.source).body:
@@ -114,14 +116,15 @@ def _run(program: Program, worked: Worked, watch: Watch, goes_on: bool) -> None:
     if program.snippet is not None and worked.snippet is not None:
         own = program.cells[program.snippet]
         steps.insert(0, (program.snippet, replace(own, source=worked.snippet)))
-        SNIPPET.set(Snippet(worked.snippet))
     out, err = Screen(), Screen()
     SCREEN.set(out)
-    STYLE.set(Style(places=program.places, wary=goes_on))
+    STYLE.set(Style(places=program.places))
 
     with _as_main(out, err) as names:
         names.update(display=display, book_numbers=worked.snippet == program.snippet_source)
-        WITNESS.set(shadows := Shadows(names, worked.snippet))
+        ESTIMATOR.set(judge := Judge(program, worked.snippet or "", names))
+        if program.snippet is not None:
+            SNIPPET.set(judge.snippet)
         for index, step in steps:
             if isinstance(step, Request) and (
                 step.kind == "slider" or worked.leaves_out(step.line)
@@ -131,10 +134,9 @@ def _run(program: Program, worked: Worked, watch: Watch, goes_on: bool) -> None:
             try:
                 with watch(step.line):
                     if isinstance(step, Cell):
-                        shadows.follow(step.source)
-                        run_cell(step.source, names)
+                        judge.run(step)
                     else:
-                        shadows.follow(_printed_by(step, program), partial(_scope, step))
+                        judge.begin(step, _printed_by(step, program), partial(_scope, step))
                         result = worked.results[index] = answer(step, _scope(step, names), keys)
                         if step.kind == "draw":
                             _check_description(result, program)
@@ -144,11 +146,12 @@ def _run(program: Program, worked: Worked, watch: Watch, goes_on: bool) -> None:
                             faults.append(claims.broken(step))
             except BaseException as error:
                 faults.append(_blame(step, error))
+            with watch(step.line):
+                faults[:0] = judge.faults(step)
             if out.size > MOST_OUTPUT and not faults:
                 faults.append(Fault(step.line, FLOOD))
             for said in err.take():
-                first = said["text"].strip().split("\n")[0][:200]
-                faults.append(Fault(step.line, f"the code wrote to stderr: {first}"))
+                faults.append(_complaint(step, said["text"]))
             worked.faults += faults
             shown = out.take()
             if isinstance(step, Cell):
@@ -157,11 +160,19 @@ def _run(program: Program, worked: Worked, watch: Watch, goes_on: bool) -> None:
                     return
 
 
+def _complaint(step: Cell | Request, text: str) -> Fault:
+    first = text.strip().split("\n")[0][:200]
+    cause = f"the code wrote to stderr: {first}"
+    if NO_VALUE in text:
+        return Fault(step.line, f"{NO_VALUE}\n    {cause}", by_draw=True)
+    return Fault(step.line, cause)
+
+
 def _printed_by(request: Request, program: Program) -> str:
     """Return the code whose values a request prints. An exercise's key is made all at once."""
     if request.kind == "find":
         return "\n".join(f"({r.code})" for r in program.asked("find", request.exercise).values())
-    return f"({request.code})" * (request.kind in ("val", "work"))
+    return "" if request.kind in ("draw", "mistake") else f"({request.code}\n)"
 
 
 def _scope(request: Request, names: dict[str, Any]) -> dict[str, Any]:
@@ -173,11 +184,11 @@ def _answer(request: Request, names: dict[str, Any], keys: Callable[[str], Answe
     overflow = np.errstate(all="ignore" if "nonfinite" in style else None)
     with styled(**style), warnings.catch_warnings(action="error"), overflow:
         if request.kind == "val":
-            if not (written := tex(eval(f"({request.code})", names))).strip():
+            if not (written := tex(value_of(request, names))).strip():
                 raise ValueError("there is nothing to print")
             return str(written)
         if request.kind == "work":
-            return str(substitute(f"({request.code})", names))
+            return str(substitute(f"({request.code})", names, value_of(request, names)))
         if request.kind in (*claims.KINDS, "when"):
             return claims.holds(claims.compiled(request.code), names)
         if request.kind == "draw":
@@ -219,7 +230,7 @@ def _blame(step: Cell | Request, error: BaseException) -> Fault:
     if isinstance(step, Request):
         is_macro = step.kind in ("val", "work")
         written = f"\\{step.kind}{{{step.code}}}" if is_macro else f"{{{step.kind}}} {step.code}"
-        return Fault(step.line, f"{written}: {cause}", isinstance(error, Invisible))
+        return Fault(step.line, f"{written}: {cause}", isinstance(error, Invisible | Spoilt))
     lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == FILE]
     if not (at := lines[0] if lines else getattr(error, "lineno", None)):
         return Fault(step.line, cause)

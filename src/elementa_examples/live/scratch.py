@@ -1,22 +1,28 @@
 """Running a cell that the reader has edited."""
 
 import traceback
+import warnings
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
-from ..engine.cells import FILE, SCREEN, Screen, display, run_cell
+from ..engine.cells import FILE, SCREEN, Screen, display, run_cell, running_line
+from ..engine.floats.guard import WRAPPED, Guard
+from ..engine.floats.routing import MACHINE, routed
 
 
 def run(code: str) -> dict[str, Any]:
     screen: Any = Screen()
     SCREEN.set(screen)
-    error = ""
+    error, guard = "", Guard(running_line)
     try:
-        with redirect_stdout(screen), redirect_stderr(screen):
-            run_cell(code, {"__name__": "__main__", "display": display})
+        with redirect_stdout(screen), redirect_stderr(screen), warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_: print(f"Line {running_line()}: {text}.")
+            warnings.simplefilter("default")
+            run_cell(code, {"__name__": "__main__", "display": display, MACHINE: guard}, routed)
     except BaseException as raised:
         lines = [f.lineno for f in traceback.extract_tb(raised.__traceback__) if f.filename == FILE]
         error = "".join(traceback.format_exception_only(raised))[:2000]
         error = f"Line {lines[-1]}: {error}" if lines else error
+    error += "".join(f"\nLine {n}: {what}." for n, what in guard.found if what == WRAPPED)
     shown = (o["text"] if "text" in o else o["data"]["text/plain"] + "\n" for o in screen.take())
     return {"output": "".join(shown), "error": error.strip()}

@@ -4,17 +4,16 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from ..engine.givens import as_data
-from ..engine.sets import MOST_WORKED, Drawer, NoDraw
+from ..engine.pools import FurtherSets
+from ..engine.sets import Drawer
 from ..engine.work import work
 from ..markup.mathml import to_mathml
 from ..markup.patches import Maths, patch
 from ..snippet import Snippet
 from .admission import Refusal, admitted
-from .arithmetic import check_arithmetic
 from .following import follow
 from .page import Problem, revive
 from .pruning import left_out
@@ -26,7 +25,6 @@ def rework(problem: Problem, givens: dict[str, Any], maths: Maths) -> dict[str, 
     """Return the patch for some givens, and how many passages and figures it leaves out."""
     worked = work(problem.program, givens, goes_on=True)
     hidden, snippet = left_out(problem, worked), worked.snippet or ""
-    check_arithmetic(snippet, problem.snippets[0])
     changes = patch(problem.slots, problem.program, worked, maths)
     changes[".cell > .cell-note"] = {"html": "Printed in this page, with these numbers"}
     for passage in hidden:
@@ -44,16 +42,13 @@ def rework(problem: Problem, givens: dict[str, Any], maths: Maths) -> dict[str, 
     }
 
 
-def further_set(problem: Problem, number: int, maths: Maths) -> dict[str, Any]:
+def further_set(problem: Problem, sets: FurtherSets, number: int, maths: Maths) -> dict[str, Any]:
     """Draw a set that is none of the built ones, and whose every sentence holds."""
-    drawer = Drawer(problem.program, problem.book)
-    built = drawer.answers_of(problem.snippets)
-    with suppress(NoDraw):
-        for givens, _ in islice(drawer.candidates(f"set {number}", built), MOST_WORKED):
-            with suppress(Refusal):
-                result = rework(problem, givens, maths)
-                if not (result["passages"] or result["mistakes"]):
-                    return result
+    for givens in sets.candidates(number):
+        with suppress(Refusal):
+            result = rework(problem, givens, maths)
+            if not (result["passages"] or result["mistakes"]):
+                return result
     raise Refusal("No further set could be drawn for this problem.")
 
 
@@ -62,6 +57,7 @@ class Session:
 
     def __init__(self, temml: Callable[[str, bool], str]) -> None:
         self.maths = partial(to_mathml, convert=lambda tex, display: plain(temml(tex, display)))
+        self.further: dict[str, FurtherSets] = {}
 
     def _reply(self, asked: dict[str, Any]) -> Any:
         if "code" in asked:
@@ -70,7 +66,10 @@ class Session:
         if "entered" in asked:
             return follow(problem.program, asked["snippet"], asked["exercise"], asked["entered"])
         if "set" in asked:
-            return further_set(problem, asked["set"], self.maths)
+            if (name := problem.program.id) not in self.further:
+                drawer = Drawer(problem.program, problem.book)
+                self.further[name] = FurtherSets(drawer, problem.snippets)
+            return further_set(problem, self.further[name], asked["set"], self.maths)
         givens = admitted(asked["givens"], problem.snippets, [*problem.sets[0]])
         return rework(problem, givens, self.maths)
 

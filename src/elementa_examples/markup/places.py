@@ -16,7 +16,7 @@ def precision(program: Program, worked: Worked) -> str:
         request = program.requests[number]
         if number in program.asked("find") and result["places"] is not None:
             answers.add(result["places"])
-        elif isinstance(result, str) and r"\rounded" in result:
+        elif isinstance(result, str) and (r"\rounded" in result or r"\nearly" in result):
             others.add(int(request.options.get("places", program.places)))
     if not (places := answers or others):
         return "All values exact"

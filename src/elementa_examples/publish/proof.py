@@ -7,10 +7,13 @@ from pathlib import Path
 
 from ..build.ids import slug
 from ..build.reading import read
+from ..engine.pools import breadth
 from ..engine.program import Program, Worked
 from ..engine.sets import SETS, Drawer, NoDraw, work_sets
 from ..engine.sliders import work_slider
 from ..engine.work import work
+
+SAMPLE = 300
 
 
 def as_text(program: Program, worked: Worked) -> str:
@@ -56,6 +59,9 @@ def prove(path: Path, shown: list[int], more: int) -> bool:
             for number in range(more):
                 faults += drawer.worked(f"proof {number}", [drawer.trial.own])[0].faults
             print(f"{path}: {more} more draws took {drawer.tries / more:.0f} tries each")
+            keys = breadth(drawer, drawer.answers_of(each.snippet for each in sets), SAMPLE)
+            found = f"suggest about {keys:,} different keys" if keys else "gave no key twice"
+            print(f"{path}: {SAMPLE} draws {found}")
         except NoDraw as error:
             faults.append(error.args[0])
     for fault in {fault.line: fault for fault in reversed(faults)}.values():

@@ -75,7 +75,7 @@ class Setter:
         self.program, self.worked, self.medium = program, worked, medium
         self.figures = (f"{name}-{number}" for number in count(1))
         pairs = zip(program.equations, worked.equations, strict=True)
-        self.tex = {"".join(equation.template.split()): done.tex for equation, done in pairs}
+        self.tex = {" ".join(equation.template.split()): done.tex for equation, done in pairs}
 
     def _markdown(self) -> Iterator[str]:
         for index, cell in enumerate(self.program.cells):
@@ -125,8 +125,8 @@ class Setter:
 
     def _equation(self, template: str, *, display: bool) -> str:
         tex = (
-            self.tex.get("".join(template.split()))
-            or self.tex["".join(template.replace(r"\|", "|").split())]
+            self.tex.get(" ".join(template.split()))
+            or self.tex[" ".join(template.replace(r"\|", "|").split())]
         )
         return self.medium.maths(unnumbered(tex or "") if display else tex or "", display)
 

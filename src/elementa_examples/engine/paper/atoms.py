@@ -2,8 +2,8 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from .tokens import MATRIX, NUMBER, WORD, Token, parse
 
@@ -11,6 +11,7 @@ _BOLD = {r"\mathbf", r"\boldsymbol", r"\bm", r"\vec", r"\mat"}
 _UNSEEN = {
     r"\val",
     r"\rounded",
+    r"\nearly",
     r"\const",
     r"\mathsf",
     r"\mathit",
@@ -27,7 +28,17 @@ _ARGUMENTS = dict.fromkeys([r"\frac", r"\binom", r"\pd", *_ANNOTATED], 2) | dict
 _TAKES_ONE = re.compile(r"\\(math[a-z]+|text[a-z]*|[hv]?phantom|(wide)?(hat|tilde)|bar|overline)")
 
 
-@dataclass(eq=False)
+@lru_cache(4096)
+def _is_number(text: str) -> bool:
+    return bool(NUMBER.fullmatch(text))
+
+
+@lru_cache(4096)
+def _word(text: str) -> str | None:
+    return match[1] if (match := WORD.fullmatch(text)) else None
+
+
+@dataclass(eq=False, slots=True)
 class Atom(Token):
     """`parts` are a macro's arguments, or the one list that a bracket or an environment holds."""
 
@@ -41,7 +52,7 @@ class Atom(Token):
 
     @property
     def is_number(self) -> bool:
-        return bool(NUMBER.fullmatch(self.text))
+        return _is_number(self.text)
 
     @property
     def is_bold(self) -> bool:
@@ -50,18 +61,22 @@ class Atom(Token):
     @property
     def word(self) -> str | None:
         """The words of `\\text{...}` and its kin."""
-        return match[1] if (match := WORD.fullmatch(self.text)) else None
+        return _word(self.text)
 
     @property
     def lists(self) -> list[list["Atom"]]:
         return [*self.parts, self.sup or [], self.sub or [], self.note]
 
 
-def every(atoms: list[Atom]) -> Iterator[Atom]:
+def every(atoms: list[Atom]) -> list[Atom]:
+    """Return the atoms at every depth, each before those that it holds."""
+    found = []
     for atom in atoms:
-        yield atom
-        for inner in atom.lists:
-            yield from every(inner)
+        found.append(atom)
+        if atom.parts or atom.sup or atom.sub or atom.note:
+            for inner in filter(None, atom.lists):
+                found += every(inner)
+    return found
 
 
 def _argument(rest: deque[Token]) -> list[Atom]:
@@ -81,9 +96,11 @@ def _argument(rest: deque[Token]) -> list[Atom]:
 def _next(rest: deque[Token]) -> list[Atom]:
     """Take one token with its arguments, and return what shows."""
     token = rest.popleft()
-    atom = Atom(token.text, token.start, token.end)
     if token.text == "{":
         return _atoms(token.inside)
+    atom = Atom(token.text, token.start, token.end)
+    if token.text[0] not in "\\([":
+        return [atom]
     if (word := atom.word) is not None:
         if token.text.startswith(r"\mathrm") and word in ("e", "T"):
             atom.text = word

@@ -16,6 +16,9 @@ TIMES = {r"\times", r"\cdot", r"\odot", r"\otimes", r"\circ", r"\bmod", "/"}
 JOINS = RELATIONS | SIGNS | TIMES
 UNIT = "unit"
 """The mark on a word that follows a number, as MB does."""
+UNKNOWN_SIGN = r"\words"
+_IN_WORDS = {"plus": "+", "minus": "-", "times": r"\times", "mod": r"\bmod"}
+_IN_WORDS |= dict.fromkeys(["over", "divided by", "out of"], "/")
 _GAPS = {r"\quad", r"\qquad"}
 _STOPS = {",", ";", ".", r"\checkmark", *_GAPS}
 _BREAK = re.compile(
@@ -97,10 +100,30 @@ def _is_words(atom: Atom) -> bool:
     return atom.word is not None and not atom.text.startswith(r"\op") and not function_of(atom)
 
 
+def _is_figure(atom: Atom) -> bool:
+    is_made_of_figures = bool(atom.parts) and all(map(_is_arithmetic, atom.parts))
+    return atom.is_number or atom.text == r"\%" or is_made_of_figures
+
+
+def _is_arithmetic(atoms: list[Atom]) -> bool:
+    return all(_is_figure(atom) or atom.text in SIGNS | TIMES for atom in atoms)
+
+
+def _sign_in_words(chain: list[Atom], atom: Atom, after: Atom | None) -> str | None:
+    """Read words between two numbers as the sign that they stand for, known or not."""
+    if not (atom.word and chain and after and _is_figure(chain[-1]) and _is_figure(after)):
+        return None
+    words = atom.word.strip()
+    if words == "of" and chain[-1].text in (r"\%", r"\frac"):
+        return r"\times"
+    is_unknown = _is_arithmetic(chain) and not function_of(atom) and atom.word != words
+    return _IN_WORDS.get(words, UNKNOWN_SIGN if is_unknown else None)
+
+
 def _split(thread: list[Atom]) -> Iterator[list[Atom]]:
     """Cut at each separator, drop remarks, and mark units."""
     thread = [
-        a for i, a in enumerate(thread) if not (i and _is_aside(a) and _ends_value(thread[:i]))
+        a for i, a in enumerate(thread) if not (_is_aside(a) and _ends_value(thread[i - 1 : i]))
     ]
     chain: list[Atom] = []
     for atom, after in zip(thread, [*thread[1:], None], strict=False):
@@ -108,7 +131,9 @@ def _split(thread: list[Atom]) -> Iterator[list[Atom]]:
         breaks = _is_break(atom) or (atom.text == "=" and before in ("+", "-"))  # As in w -= 1.
         if atom.text in _GAPS and (before in JOINS or following in JOINS - {"-"}):
             continue
-        if _is_words(atom):
+        if sign := _sign_in_words(chain, atom, after):
+            atom.text = sign
+        elif _is_words(atom):
             words = atom.word or ""
             leads = bool(after and is_operand(after) and not _is_words(after))
             is_compound = before in ("/", r"\cdot") and chain[1:] and UNIT in chain[-2].marks
@@ -136,6 +161,9 @@ def chains(
 ) -> Iterator[Chain]:
     """Yield each chain, at every depth."""
     outer = outer or Chain([])
+    if len(atoms) == 1 and atoms[0].is_number and not any(atoms[0].lists):  # As most entries are.
+        yield outer._replace(atoms=atoms)
+        return
     for thread in _threads(atoms, aligned=aligned):
         yield from (outer._replace(atoms=chain) for chain in _split(thread) if chain)
     for atom in atoms:

@@ -2,8 +2,10 @@
 
 import re
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from decimal import Decimal
+from functools import lru_cache, reduce
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,9 @@ from .atoms import WRAPPERS, Atom, every, is_matrix
 from .chains import UNIT
 from .functions import (
     FUNCTIONS,
+    LETTERS,
     OF_A_NUMBER,
-    SLACK,
+    OPERANDS,
     Value,
     binomial,
     each,
@@ -30,6 +33,8 @@ from .tokens import split
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _CONSTANTS = {"e": mp.e, r"\pi": mp.pi, r"\infty": mp.inf}
 _BRACKETS = ("{", "(", "[", r"\{")
+_BIG = {r"\sum": np.add, r"\prod": np.multiply}
+MOST_TERMS = 400
 _SYMBOL = re.compile(
     r"[^\W\d_]|\?|\\(?:shape|unchecked|partial|nabla|ell|sum|prod|square|Box|R|math[a-z]+|text[a-z]*"
     r"|(?:var)?(?i:alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|rho"
@@ -49,8 +54,13 @@ def figure(number: Atom) -> Decimal:
     return Decimal(re.sub(r"[^\d.]", "", number.text))
 
 
+@lru_cache(4096)
+def _value_of(digits: str) -> Any:
+    return mp.mpf(re.sub(r"[^\d.]", "", digits))
+
+
 def last_place(number: Atom) -> Any:
-    return mp.mpf(10) ** int(figure(number).as_tuple().exponent)
+    return _value_of(f"{Decimal(1).scaleb(int(figure(number).as_tuple().exponent)):f}")
 
 
 def unit_of(atom: Atom) -> str:
@@ -59,17 +69,42 @@ def unit_of(atom: Atom) -> str:
     return name.removesuffix("s") or name if UNIT in atom.marks and name not in _SCALES else ""
 
 
-def is_symbolic(atoms: list[Atom]) -> bool:
+def _bound_by(atom: Atom, after: list[Atom], bound: frozenset[str]) -> set[str]:
+    """Return the letters that a sum, an integral or a limit binds, if its ends are numbers."""
+    low, high = atom.sub or [], atom.sup or []
+    letters: set[str] = set()
+    if atom.text in (*_BIG, r"\lim") and spelling(low[1:2]) in ("=", r"\to"):
+        letters, low = {low[0].text}, low[2:]
+    elif atom.text == r"\int" and low:
+        pairs = ((d, x) for d, x in pairwise(after) if "d" in (d.text, d.word))
+        letters = {a.text for a in next(pairs, ())}
+    has_ends = bool(high) != (atom.text == r"\lim")
+    return letters if letters and has_ends and not is_symbolic([*low, *high], bound) else set()
+
+
+def _is_named_function(atom: Atom, after: list[Atom]) -> bool:
+    """Say whether a word takes arguments. One or two letters, or capitals, make a page's own name."""
+    is_operator = atom.text.startswith(r"\operatorname")
+    is_word = bool(re.fullmatch(r"[A-Za-z][a-z]{2,}", atom.word or "")) and not (atom.sub or atom.sup)
+    return (is_operator or is_word) and spelling(after[:1]) == "("
+
+
+def is_symbolic(atoms: list[Atom], bound: frozenset[str] = frozenset()) -> bool:
     """Say whether a side names anything whose value the page does not print."""
     for i, atom in enumerate(atoms):
         following = spelling(atoms[i + 1 : i + 3])
         if UNIT in atom.marks:
             continue
-        if function_of(atom) and _SYMBOL.fullmatch(atom.text):  # σ and Φ are also just letters.
+        if atom.sub and (letters := _bound_by(atom, atoms[i + 1 :], bound)):
+            bound |= letters
+            continue
+        if atom.text in bound:
+            named = bool(atom.sub)
+        elif function_of(atom) and atom.text in LETTERS:
             named = bool(atom.sub) or not following.startswith(("(", "'("))
         elif atom.word is not None:
-            is_operator = atom.text.startswith(r"\operatorname") and following.startswith("(")
-            named = not (is_operator or (function_of(atom) and following))
+            is_known = function_of(atom) and following
+            named = not (is_known or _is_named_function(atom, atoms[i + 1 : i + 2]))
         elif atom.text == r"\{":  # A set, unless it is a function's bracket or holds one value.
             named = len(split((atom.parts or [[]])[0], ",")) > 1 and not (
                 i and function_of(atoms[i - 1])
@@ -81,7 +116,7 @@ def is_symbolic(atoms: list[Atom]) -> bool:
         else:
             named = bool(_SYMBOL.fullmatch(atom.text))
         scripts = [s for s in (atom.sup, atom.sub) if s and spelling(s) not in ("T", "F")]
-        if named or any(map(is_symbolic, [*atom.parts, *scripts])):
+        if named or any(is_symbolic(inner, bound) for inner in (*atom.parts, *scripts)):
             return True
     return False
 
@@ -115,23 +150,29 @@ class Evaluator:
 
     def __init__(self, nudged: Collection[Atom] = ()) -> None:
         self.nudged = nudged
+        self.indices: dict[str, int] = {}
+        self.count = 0
         self.scale = mp.zero
         """The largest term or angle met, on which the error of a result near zero depends."""
 
     def __call__(self, atoms: list[Atom] | None) -> Value:
         """Arithmetic that is undefined raises ValueError."""
-        rest = deque(atoms or ())
-        try:
-            total = self.product(rest)
-            while sign := _accept(rest, "+", "-"):
-                term = self.meet(self.product(rest))
-                total = total + term if sign == "+" else total - term
-        except ZeroDivisionError:
-            raise ValueError("it divides by zero") from None
-        return _real(total)
+        first, *others = (value for _, value in self.terms_of(atoms or []))
+        return _real(sum(map(self.meet, others), first))
+
+    def terms_of(self, atoms: list[Atom]) -> Iterator[tuple[list[Atom], Value]]:
+        """Yield each term of a sum, with its sign, and its value."""
+        rest = deque(atoms)
+        while (start := len(atoms) - len(rest)) == 0 or rest:
+            try:
+                is_taken_away = start > 0 and rest.popleft().text == "-"
+                value = self.product(rest)
+            except ZeroDivisionError:
+                raise ValueError("it divides by zero") from None
+            yield atoms[start : len(atoms) - len(rest)], -value if is_taken_away else value
 
     def meet(self, value: Value) -> Value:
-        self.scale = max([self.scale, *(abs(x) for x in value.flat if mp.isfinite(x))])
+        self.scale = max([self.scale, *(size for x in value.flat if (size := abs(x)) != mp.inf)])
         return value
 
     def product(self, rest: deque[Atom]) -> Value:
@@ -162,7 +203,9 @@ class Evaluator:
         atom = rest.popleft()
         if UNIT in atom.marks:
             return scalar(_SCALES.get([*(atom.word or "").split(), ""][0], 1))
-        if name := function_of(atom):
+        if atom.text in _BIG:
+            value = self.over_an_index(atom, rest)
+        elif name := function_of(atom):
             value = self.function(name, atom, rest)
         elif atom.text == "e" and atom.sup:
             value = FUNCTIONS["exp"](self(atom.sup))
@@ -174,6 +217,21 @@ class Evaluator:
                 raise Unreadable
             value = self.raised(each(factorial)(value) if mark.text == "!" else value / 100, mark)
         return -value if negative else value
+
+    def over_an_index(self, sign: Atom, rest: deque[Atom]) -> Value:
+        """Work a sum or a product, which takes everything up to the next + or -."""
+        index, _, *start = sign.sub or ()
+        body = [rest.popleft()] if rest else []
+        while rest and rest[0].text not in ("+", "-"):
+            body.append(rest.popleft())
+        first, last = self(start).item(), self(sign.sup).item()
+        self.count += last - first + 1
+        if not (mp.isint(first) and mp.isint(last) and first <= last and self.count <= MOST_TERMS):
+            raise Unreadable
+        values = []
+        for self.indices[index.text] in range(int(first), int(last) + 1):
+            values.append(self.meet(self(body)))
+        return reduce(_BIG[sign.text], values)
 
     def raised(self, base: Value, atom: Atom) -> Value:
         if atom.sup is None:
@@ -195,7 +253,10 @@ class Evaluator:
         elif atom.sub is not None:
             raise Unreadable
         elif atom.is_number:
-            return scalar(str(figure(atom))) + (last_place(atom) if atom in self.nudged else 0)
+            value = _value_of(text)
+            return scalar(value + last_place(atom) if atom in self.nudged else value)
+        elif text in self.indices:
+            return scalar(self.indices[text])
         elif text in _CONSTANTS:
             return scalar(_CONSTANTS[text])
         elif parts and (text in _BRACKETS or text in WRAPPERS):
@@ -213,8 +274,7 @@ class Evaluator:
         elif parts and text in (r"\lvert", "|"):
             return np.asarray(np.abs(self(parts[0])))
         elif parts and text in (r"\lfloor", r"\lceil"):
-            side = 1 if text == r"\lfloor" else -1
-            return side * each(lambda x: mp.floor(side * x + SLACK * abs(x)))(self(parts[0]))
+            return FUNCTIONS[text.removeprefix(r"\l")](self(parts[0]))
         raise Unreadable
 
     def function(self, name: str, atom: Atom, rest: deque[Atom]) -> Value:
@@ -227,7 +287,7 @@ class Evaluator:
             operands = [self.factor(rest)]
             if spelling(list(rest)[:1]) == r"\pi":  # As in sin 2π.
                 operands[0] = operands[0] * self.factor(rest)
-        fits = name in ("max", "min", "softmax") or len(operands) == (3 if name == "clip" else 1)
+        fits = len(operands) in OPERANDS.get(name, [1])
         fits &= not (bracket and bracket.sub)
         if name not in FUNCTIONS or not fits or (atom.sub and name != "log"):
             raise Unreadable

@@ -9,7 +9,7 @@ from itertools import groupby
 from .atoms import Atom, atoms_of, every
 from .chains import RELATIONS, SIGNS, TIMES, UNIT, chains, is_operand
 from .evaluator import is_whole_fraction, spelling
-from .functions import function_of
+from .functions import LETTERS, function_of
 from .tokens import edited
 
 SLOT = re.compile(r"\\val\{#(\d+)[\s.]*\}")
@@ -20,7 +20,8 @@ _OPERATORS = {r"\sum", r"\prod", r"\int", r"\cdots", r"\dots", r"\ldots"}
 def _is_function(atoms: list[Atom]) -> bool:
     """Say whether the last of some atoms takes what follows as its argument. σ may be a letter."""
     last = atoms[-2] if spelling(atoms[-1:]) == "'" and atoms[1:] else atoms[-1]
-    return function_of(last) not in (None, "sigma", "Phi") or last.text.startswith(r"\operatorname")
+    is_known = function_of(last) is not None and last.text not in LETTERS
+    return is_known or last.text.startswith(r"\operatorname")
 
 
 @dataclass

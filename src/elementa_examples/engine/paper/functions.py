@@ -5,6 +5,7 @@ Every value is a two-dimensional array, and a number is a 1 × 1 one.
 
 from collections.abc import Callable
 from functools import reduce
+from statistics import median
 from typing import Any, cast
 
 import mpmath
@@ -61,6 +62,22 @@ def factorial(n: Any) -> Any:
     return mp.factorial(n)
 
 
+def _gamma(x: Any) -> Any:
+    _limit(mp.re(mp.loggamma(x)))
+    return mp.gamma(x)
+
+
+def _round(x: Any, places: Any = 0) -> Any:
+    """A half goes to its even neighbour, as in NumPy."""
+    scaled = x * 10**places
+    half = mp.nint(2 * scaled) / 2
+    return mp.nint(half if abs(scaled - half) <= SLACK * abs(scaled) else scaled) / 10**places
+
+
+def _entries(*values: Value) -> list[Any]:
+    return [entry for value in values for entry in value.flat]
+
+
 def binomial(n: Any, k: Any) -> Any:
     return factorial(n) / factorial(k) / factorial(n - k) if k <= n else mp.zero
 
@@ -88,6 +105,11 @@ OF_A_NUMBER: dict[str, Callable[[Any], Any]] = {
     **{f"arc{name}": getattr(mp, f"a{name}") for name in ("sin", "cos", "tan", "tanh")},
     **dict.fromkeys(["sigma", "sigmoid"], mp.sigmoid),
     "Phi": mp.ncdf,
+    "Gamma": _gamma,
+    "abs": abs,
+    "sqrt": mp.sqrt,
+    "floor": lambda x: mp.floor(x + SLACK * abs(x)),
+    "ceil": lambda x: mp.ceil(x - SLACK * abs(x)),
     "sgn": mp.sign,
     "relu": lambda x: max(x, mp.zero),
     "gelu": lambda x: x * mp.ncdf(x),
@@ -98,6 +120,10 @@ OF_A_NUMBER: dict[str, Callable[[Any], Any]] = {
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{name: each(function) for name, function in OF_A_NUMBER.items()},
     "softmax": lambda *x: _softmax(np.hstack(x)),
+    "sum": lambda *x: scalar(sum(_entries(*x))),
+    "mean": lambda *x: scalar(sum(_entries(*x)) / len(_entries(*x))),
+    "median": lambda *x: scalar(median(_entries(*x))),
+    "round": lambda *x: each(_round, len(x))(*x),
     "max": _extreme(np.maximum),
     "min": _extreme(np.minimum),
     "clip": each(lambda x, low, high: min(max(x, low), high), 3),
@@ -105,7 +131,15 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
 }
 
 
+LETTERS = (r"\sigma", r"\Phi", r"\Gamma")
+"""These are functions before a bracket, and otherwise just letters."""
+OPERANDS = {"clip": range(3, 4), "round": range(1, 3)}
+"""How many a function takes, if not one."""
+OPERANDS |= dict.fromkeys(["max", "min", "softmax", "sum", "mean", "median"], range(1, 10**6))
+
+
 def function_of(atom: Atom) -> str | None:
     """Return the name of the known function that an atom spells, in whatever font or case."""
-    name = atom.word.lower() if atom.word else atom.text.removeprefix("\\")
-    return name if name in FUNCTIONS else None
+    is_macro = atom.text.startswith("\\") and not atom.word
+    name = atom.text[1:] if is_macro else (atom.word or atom.text).lower()
+    return name if name in FUNCTIONS and atom.text not in (r"\sum", r"\sqrt") else None

@@ -2,7 +2,7 @@
 
 from .tokens import Token, edited, parse, walk
 
-_MARKS = (r"\rounded", r"\shape", r"\const", r"\unchecked")
+_MARKS = (r"\rounded", r"\nearly", r"\shape", r"\const", r"\unchecked")
 
 
 def standard(tex: str) -> str:

@@ -1,6 +1,8 @@
 """Which = must become ≈, and whether each relation between numbers holds as printed."""
 
 import operator
+import re
+import sys
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -12,10 +14,12 @@ from .chains import APPROX, RELATIONS, chains
 from .evaluator import Unreadable, is_numeric, spelling, unit_of
 from .functions import SLACK, Value, mp
 from .macros import standard
-from .tolerance import Side, allows, rounded_in
+from .tokens import edited, split
+from .tolerance import Side, allows
 
 _ORDERS = {"<": operator.lt, ">": operator.gt, r"\le": operator.le, r"\ge": operator.ge}
-_FLOAT = mp.mpf("1e-15")
+_SPACES = re.compile(" *")
+_FLOAT = mp.mpf(4 * sys.float_info.epsilon)
 _UNDERFLOW = mp.mpf(2) ** -1074
 _WAY_OUT = r"; reword it, or mark the relation as \unchecked{...}"
 
@@ -28,11 +32,28 @@ class Review:
     checked: int = 0
     unread: int = 0
     faults: list[str] = field(default_factory=list)
-    loosened: list[Atom] = field(default_factory=list)
+    loosened: dict[Atom, None] = field(default_factory=dict)
 
     def loosen(self, sign: Atom) -> None:
         sign.text = APPROX
-        self.loosened.append(sign)
+        self.loosened[sign] = None
+
+
+def _is_exact(side: list[Atom]) -> bool:
+    return not any(r"\rounded" in a.marks or r"\nearly" in a.marks for a in every(side))
+
+
+def _are_equal_as_shown(left: Side, right: Side) -> bool:
+    """Say whether working gives its result exactly, from the code's own values: round(2.6) = 3."""
+    if any(r"\nearly" not in number.marks for number in (*left.rounded, *right.rounded)):
+        return False
+    fits = not left.entries and left.value.shape == right.value.shape
+    return fits and bool((abs(left.value - right.value) <= SLACK * left.scale).all())
+
+
+def _has_mixed_units(side: Side) -> bool:
+    terms = (term for part in split(side.atoms, "+") for term in split(part, "-"))
+    return len({frozenset(filter(None, map(unit_of, every(t)))) for t in terms} - {frozenset()}) > 1
 
 
 def _show(value: Value) -> str:
@@ -93,7 +114,8 @@ def _check(
     if not (relation := _combined([sign.text for sign in signs])):
         return None
     units = [set(filter(None, map(unit_of, every(side.atoms)))) for side in (left, right)]
-    if len(units[0]) == len(units[1]) == 1 and units[0] != units[1]:
+    is_converted = len(units[0]) == len(units[1]) == 1 and units[0] != units[1]
+    if is_converted or _has_mixed_units(left) or _has_mixed_units(right):
         return f"changes its unit, which cannot be checked{_WAY_OUT}"
     result.checked += 1
     if not _fits(left, relation, right):
@@ -126,8 +148,9 @@ def review(tex: str, places: int = PLACES, *, computed: bool = False) -> Review:
             continue
         signs = [chain[i] for i in cuts]
         sides = [chain[i + 1 : j] for i, j in pairwise([-1, *cuts, len(chain)])]
+        are_exact = [*map(_is_exact, sides)]
         for i, sign in enumerate(signs):
-            if sign.text == "=" and rounded_in(sides[i] + sides[i + 1]):
+            if sign.text == "=" and not (are_exact[i] and are_exact[i + 1]):
                 result.loosen(sign)
         known: dict[int, Side] = {}
         for i, j in pairwise(
@@ -136,12 +159,14 @@ def review(tex: str, places: int = PLACES, *, computed: bool = False) -> Review:
             try:
                 known |= {k: Side(sides[k]) for k in (i, j) if k not in known}
                 fault = _check(result, known[i], signs[i:j], known[j], places, computed=computed)
+                if j == i + 1 and signs[i] in result.loosened and _are_equal_as_shown(known[i], known[j]):
+                    result.loosened.pop(signs[i], None)
             except Unreadable:
                 fault = f"is between numbers, but cannot be read{_WAY_OUT}"
             except ValueError as error:
                 fault = f"cannot be worked: {error}"
             if fault:
                 result.faults.append(f"{_quoted(tex, sides[i][0], sides[j][-1])} {fault}")
-    for sign in sorted(result.loosened, key=lambda atom: -atom.start):
-        result.tex = f"{result.tex[: sign.start]}{APPROX} {result.tex[sign.end :].lstrip(' ')}"
+    spaces = ((sign, _SPACES.match(tex, sign.end)) for sign in result.loosened)
+    result.tex = edited(tex, [(s.start, gap.end(), f"{APPROX} ") for s, gap in spaces if gap])
     return result

@@ -19,10 +19,15 @@ _LAYOUT = (
     r"|notag|hline|allowbreak|enspace|thinspace|mathstrut)(?![a-zA-Z])\.?|\\[,;:!>$\s]|~"
     r"|\\(?:hspace|color|textcolor|tag\*?|label)\{[^{}]*\}"
 )
+# A function's name without its backslash is set as letters, but is read as the function.
+_BARE_FUNCTION = (
+    r"(?<![a-zA-Z_^])(?i:max|min|exp|ln|log|sin|cos|tanh?|sqrt|abs|mean|sum|round|floor|ceil|relu"
+    r"|sigmoid|softmax)(?=\s*(?:[(\d_]|\\left|\\val))"
+)
 _TOKEN = re.compile(
     rf"(?P<layout>{_LAYOUT})|{WORD.pattern}|\\begin\{{(?:array|align(?:ed)?at\*?)\}}\{{[^{{}}]*\}}"
     rf"|\\(?:begin|end)\{{[^{{}}]*\}}|\\\\(?:\[[\d.]+[a-z]{{2}}\])?"
-    rf"|\\not *=|[<>:=]=|=:|\\[a-zA-Z]+|\\.|{NUMBER.pattern}|\S",
+    rf"|\\not *=|[<>:=]=|=:|\\[a-zA-Z]+|\\.|{NUMBER.pattern}|{_BARE_FUNCTION}|\S",
     re.DOTALL,
 )
 _BRACKETS = {"(", "[", r"\{", r"\lfloor", r"\lceil", r"\lvert", r"\lVert"}
@@ -40,7 +45,7 @@ _SPELLINGS = {
 }  # fmt: skip
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Token:
     """A token and its place in the source. One that opens a group holds the group's tokens."""
 
@@ -97,6 +102,8 @@ def split(tokens: list[_T], separator: str) -> list[list[_T]]:
 
 def edited(tex: str, edits: list[tuple[int, int, str]]) -> str:
     """Replace spans that do not overlap."""
-    for start, end, text in sorted(edits, reverse=True):
-        tex = tex[:start] + text + tex[end:]
-    return tex
+    pieces, at = [], 0
+    for start, end, text in sorted(edits):
+        pieces += [tex[at:start], text]
+        at = end
+    return "".join([*pieces, tex[at:]])

@@ -37,6 +37,14 @@ def rounded_in(side: list[Atom]) -> list[Atom]:
     return list(numbers.values())
 
 
+def _moved_by(numbers: list[Atom], atoms: list[Atom], value: Value) -> Value:
+    """Return how far some maths moves if each of these numbers gains one in its last place."""
+    try:
+        return np.asarray(np.abs(Evaluator(set(numbers))(atoms) - value))
+    except ValueError:  # One unit takes it out of its function's domain.
+        return np.full(value.shape, mp.inf)
+
+
 class Side:
     """A numeric side, evaluated."""
 
@@ -46,21 +54,17 @@ class Side:
         self.value, self.scale = evaluate(atoms), evaluate.scale
         self.entries = _entries(atoms) or []
 
-    def moved_by(self, numbers: list[Atom]) -> Value:
-        try:
-            return np.asarray(np.abs(Evaluator(numbers)(self.atoms) - self.value))
-        except ValueError:  # One unit takes it out of its function's domain.
-            return np.full(self.value.shape, mp.inf)
-
     @cached_property
     def units(self) -> Value:
         """For a result, what one unit of each entry's last printed place is worth."""
-        return self.moved_by(self.entries)
+        return _moved_by(self.entries, self.atoms, self.value)
 
     @cached_property
     def drift(self) -> Any:
         """How far the side could be from what it stands for, by the rounding of its numbers."""
-        return sum((self.moved_by([number]) for number in self.rounded), 0 * self.value) * 0.51
+        terms = Evaluator().terms_of(self.atoms)
+        moves = (_moved_by([n], term, value) for term, value in terms for n in rounded_in(term))
+        return sum(moves, 0 * self.value) * 0.51
 
 
 def allows(gap: Any, sides: tuple[Side, Side], at: int, places: int, *, typed: bool) -> bool:
@@ -71,7 +75,7 @@ def allows(gap: Any, sides: tuple[Side, Side], at: int, places: int, *, typed: b
     for side, value in zip(sides, values, strict=True):
         if len(side.entries) == side.value.size:
             number, unit = side.entries[at % side.value.size], side.units.flat[at % side.value.size]
-            if number in rounded:
+            if r"\rounded" in number.marks:
                 stated.append(unit)
             elif typed and (
                 r"\const" in number.marks
@@ -87,4 +91,8 @@ def allows(gap: Any, sides: tuple[Side, Side], at: int, places: int, *, typed: b
     # Where rounded numbers only stand in for exact ones, in working, the gap is all their own.
     stands_in = not any(side.entries for side in sides) and not all(s.rounded for s in sides)
     coarsest = mp.inf if stands_in else max([page, *map(last_place, rounded)])
+    for side in sides:  # But a result that goes past the page's places is held to its own.
+        if len(side.entries) == side.value.size:
+            unit = side.units.flat[at % side.value.size]
+            coarsest = min(coarsest, unit) if unit < page else coarsest
     return bool(gap <= coarsest and gap <= sum(s.drift.flat[at % s.value.size] for s in sides))

@@ -25,14 +25,14 @@ class Tally(NamedTuple):
 def place(document: nodes.document, page: Page, env: BuildEnvironment) -> Tally:
     program, worked = page.program, page.worked
     indices = range(len(worked.equations))
-    known = {"".join(program.equations[index].template.split()): index for index in indices}
+    known = {" ".join(program.equations[index].template.split()): index for index in indices}
     relations = unread = 0
     maths = [
         n for n in document.findall(nodes.Element) if isinstance(n, nodes.math | nodes.math_block)
     ]
     lines = []
     for node in maths:
-        if (index := known.get("".join(node.astext().split()))) is not None:
+        if (index := known.get(" ".join(node.astext().split()))) is not None:
             equation, settled = program.equations[index], worked.equations[index]
             node["equation"] = index
         else:  # It is from an included file, or from reStructuredText.

@@ -1,40 +1,59 @@
-"""Telling rounding error from a small value, by where a number came from.
+"""Running a page's arithmetic again in shadow: once as it is, and then with something changed.
 
-0.1 + 0.2 - 0.3 and 0.5**54 are the same float. When printing meets such a doubt, the page's
-arithmetic is run again in shadow: once as it is, and several times with each inexact result
-disturbed, as rounding disturbs it but more. The first of those numbers then moves, and the second
-does not. One more run does its integer arrays in floats, which shows an overflow.
+How far a number moves between the runs shows how it depends on what was changed.
 """
 
 import ast
 import copy
-import random
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import Context
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..digits import Witness
-from ..snippet import SNIPPET, Snippet
-from .cells import PURE, parsed
+from ...snippet import SNIPPET, Snippet
+from ...typeset import tex
+from ...working import entries, inner
+from ..cells import PURE, parsed
+from .routing import MACHINE, Machine, routed
 
-BLURS = 4
-BLUR = 1e-11
-MOST_STEPS = 100_000
+MOST_STEPS = 40_000
 """A shadow stops after this many operations, of a hundred entries each."""
 _NUMERIC = (int, float, np.number, np.ndarray)
+_TYPESETTERS = {*map(id, (entries, inner, tex))}
 _ACTS = re.compile(r"random|figures|matplotlib|save\w*|tofile|dump|set_printoptions|seterr")
 Scope = Callable[[dict[str, Any]], dict[str, Any]]
-Change = Callable[[Any], Any]
 Record = dict[tuple[int, int], Any]
 """The values of one step, by their place in the code and their turn at that place."""
+
+
+class Step(NamedTuple):
+    """A cell, or a request with the `scope` that it sees."""
+
+    source: str
+    scope: Scope | None = None
+    is_machine: bool = False
+    """Whether the page means the machine's own arithmetic here, so that nothing is to change."""
+
+
+class Change(Machine):
+    """What a shadow does differently: to an operation in `finish`, or to any computed value."""
+
+    def begin(self, step: Step) -> None:
+        """Get ready for a step."""
+
+    def computed(self, value: Any) -> Any:
+        return value
+
+    def callee(self, function: Any) -> Any:
+        """Setting values as maths is slow, and computes nothing."""
+        return _Inert() if id(function) in _TYPESETTERS else super().callee(function)
 
 
 class _Inert:
@@ -50,8 +69,9 @@ class _Inert:
 class _Shadowed(ast.NodeTransformer):
     """Passes each value through `__note__(value, place, is_computed)`, and leaves out actions."""
 
-    def __init__(self, *, names: bool) -> None:
+    def __init__(self, *, names: bool, changes: bool) -> None:
         self.names = names  # Whether to note the values that are only looked up.
+        self.changes = changes
 
     def visit(self, node: ast.AST) -> Any:
         if isinstance(node, ast.Import | ast.ImportFrom):
@@ -63,14 +83,17 @@ class _Shadowed(ast.NodeTransformer):
         if isinstance(node, ast.pattern):
             return node
         self.generic_visit(node)
+        if MACHINE in (getattr(node, "id", None), getattr(getattr(node, "value", None), "id", None)):
+            return node
         is_computed = isinstance(node, ast.BinOp | ast.Call) or getattr(node, "attr", "") == "pi"
         is_computed |= isinstance(node, ast.Constant) and isinstance(node.value, float)
-        if not (is_computed or isinstance(getattr(node, "ctx", None), ast.Load)):
+        is_whole = isinstance(node, ast.Constant) and type(node.value) is int
+        if not (is_computed or is_whole or isinstance(getattr(node, "ctx", None), ast.Load)):
             return node
         if isinstance(node, ast.Starred | ast.Tuple | ast.List) or not (is_computed or self.names):
             return node
         place = hash(tuple(getattr(node, name) for name in node._attributes))
-        arguments: list[Any] = [node, ast.Constant(place), ast.Constant(is_computed)]
+        arguments: list[Any] = [node, ast.Constant(place), ast.Constant(is_computed and self.changes)]
         return ast.Call(ast.Name("__note__", ast.Load()), arguments, [])
 
     def imported(self, node: ast.Import | ast.ImportFrom, alias: ast.alias) -> ast.stmt:
@@ -82,9 +105,22 @@ class _Shadowed(ast.NodeTransformer):
         return ast.parse(f"{name} = __live__({name!r})").body[0]
 
 
-def _compiled(*statements: ast.stmt, names: bool = False) -> CodeType:
-    tree = _Shadowed(names=names).visit(ast.Module(list(statements), []))
+def _compiled(*statements: ast.stmt, names: bool = False, is_machine: bool = False) -> CodeType:
+    tree = ast.Module(list(statements), [])
+    tree = _Shadowed(names=names, changes=not is_machine).visit(tree if is_machine else routed(tree))
     return compile(ast.fix_missing_locations(tree), "<shadow>", "exec")
+
+
+@lru_cache(256)
+def _statements(source: str, *, names: bool, is_machine: bool) -> list[tuple[CodeType, set[str]]]:
+    """Return each statement's code, with the names that it assigns."""
+    code = []
+    for statement in parsed(source).body:
+        found = (n for n in ast.walk(statement) if isinstance(n, ast.Name))
+        is_local = isinstance(statement, ast.FunctionDef | ast.ClassDef)
+        assigned = {n.id for n in found if isinstance(n.ctx, ast.Store) and not is_local}
+        code.append((_compiled(statement, names=names, is_machine=is_machine), assigned))
+    return code
 
 
 class _Run:
@@ -93,7 +129,7 @@ class _Run:
         self.tools: dict[str, Any] = dict.fromkeys(
             ["__inert__", "open", "print", "display"], _Inert()
         )
-        self.tools |= {"__note__": self.note, "__live__": self.borrow}
+        self.tools |= {"__note__": self.note, "__live__": self.borrow, MACHINE: change}
         self.names = self.tools | {"book_numbers": live["book_numbers"]}
         self.record: Record = {}
         self.last: Any = None
@@ -109,9 +145,8 @@ class _Run:
             raise SystemExit  # Which a page's `except Exception` lets by.
         if isinstance(value, _NUMERIC) and getattr(value, "dtype", np.dtype(float)).kind in "if":
             # A function that hands back its last result has not rounded it again.
-            value = self.last = (
-                self.change(value) if is_computed and value is not self.last else value
-            )
+            is_new = is_computed and value is not self.last
+            value = self.last = self.change.computed(value) if is_new else value
             self.turns[place] += 1
             self.record[place, self.turns[place]] = np.array(value, float)
         return value
@@ -129,69 +164,48 @@ class _Run:
 
 class _ShadowSnippet(Snippet):
     def compiled(self, tree: ast.Module) -> CodeType:
-        return _compiled(*tree.body)
-
-
-def _blurring(seed: int) -> Change:
-    scalars, arrays = random.Random(seed), np.random.default_rng(seed)
-
-    def blurred(value: Any) -> Any:
-        if np.asarray(value).dtype != float:
-            return value
-        size = arrays.uniform(-1, 1, value.shape) if np.ndim(value) else scalars.uniform(-1, 1)
-        # A value with bits to spare, such as a whole number, was not rounded.
-        factor = 1 + BLUR * size * (np.float32(value).astype(float) != value)
-        return value * (factor if np.ndim(value) else float(factor))
-
-    return blurred
-
-
-def _widened(value: Any) -> Any:
-    is_array = isinstance(value, np.ndarray) and value.dtype.kind == "i" and value.itemsize >= 4
-    return value.astype(float) if is_array else value
+        return _compiled(*tree.body, is_machine=self.is_machine)
 
 
 def _holding(table: Any, x: float) -> Any:
     return table[:, np.abs(table[0]) == abs(x)]
 
 
-class Shadows(Witness):
-    """Follows a page's steps, and runs none of them until it is asked about a number."""
+class Shadows:
+    """Follows a page's steps, and runs none of them until it is asked about a number.
+
+    `changes` gives a machine for each run. The first changes nothing.
+    """
 
     def __init__(
-        self, live: dict[str, Any], snippet: str | None, changes: Sequence[Change] = ()
+        self, live: dict[str, Any], snippet: Snippet, changes: Callable[[], Sequence[Change]]
     ) -> None:
-        self.live, self.snippet, self.changes = live, _ShadowSnippet(snippet or ""), changes
-        self.waiting: list[str] = []
+        self.live, self.changes = live, changes
+        self.snippet = _ShadowSnippet(snippet.source, is_machine=snippet.is_machine)
+        self.waiting: list[Step] = []
         self.cells: list[Any] = []
-        self.request: tuple[str, Scope] | None = None
+        self.request: Step | None = None
         self.latest: Any = None
-        self.multiplies = False
 
     @cached_property
     def runs(self) -> list[_Run]:
-        changes = self.changes or [_widened, *map(_blurring, range(BLURS))]
-        return [_Run(change, self.live) for change in (lambda value: value, *changes)]
+        return [_Run(change, self.live) for change in self.changes()]
 
-    def follow(self, code: str, scope: Scope | None = None) -> None:
-        """Note the step that is starting: a cell, or a request with the `scope` that it sees."""
-        self.multiplies |= bool(re.search(r"prod|<<|\*\* *(?!2\b)", code))
-        self.request, self.latest = (code, scope) if scope else None, None
-        self.waiting += [] if scope else [code]
+    def follow(self, step: Step) -> None:
+        """Note the step that is starting."""
+        self.request, self.latest = step if step.scope else None, None
+        if not step.scope:
+            self.waiting.append(step)
 
-    def _table(self, source: str, scope: Scope | None = None) -> Any:
+    def _table(self, step: Step) -> Any:
         """Run a step. Return a column for each number in it, and a row for each run."""
-        code = []
-        for statement in parsed(source).body:
-            names = (n for n in ast.walk(statement) if isinstance(n, ast.Name))
-            is_local = isinstance(statement, ast.FunctionDef | ast.ClassDef)
-            assigned = {n.id for n in names if isinstance(n.ctx, ast.Store) and not is_local}
-            code.append((_compiled(statement, names=bool(scope)), assigned))
+        code = _statements(step.source, names=bool(step.scope), is_machine=step.is_machine)
         records = []
         for run in self.runs:
-            context = Context()
+            run.change.begin(step)
+            context, names = Context(), step.scope(run.names) if step.scope else run.names
             context.run(SNIPPET.set, replace(self.snippet, names=run.tools))
-            records.append(context.run(run.run, code, scope(run.names) if scope else run.names))
+            records.append(context.run(run.run, code, names))
         rows = (
             [
                 (r[k] if k in r and r[k].shape == x.shape else x).ravel()
@@ -201,47 +215,22 @@ class Shadows(Witness):
         )
         return np.array([np.concatenate([[], *row]) for row in rows], dtype=float)
 
-    def _columns(self, x: float) -> Any:
+    def catch_up(self, cells: int | None = None) -> None:
+        """Run the first few of the cells that are waiting, or all of them."""
+        if due := self.waiting[:cells]:
+            self.cells += map(self._table, due)
+            self.waiting, self.latest = self.waiting[len(due) :], None
+
+    def columns(self, x: float) -> Any:
         """Return what the runs gave wherever `x` arose: in this step, or else in any cell."""
         while True:
             if self.latest is None and (not self.waiting or (self.request and self.cells)):
-                self.latest = self._table(*self.request) if self.request else self.cells[-1]
+                self.latest = self._table(self.request) if self.request else self.cells[-1]
             if self.latest is not None and (here := _holding(self.latest, x)).size:
                 return here
             if not self.waiting:
-                return np.hstack([np.empty((2 + BLURS, 0)), *(_holding(t, x) for t in self.cells)])
+                # A count that the step does not show, such as a size, is no result of a cell's.
+                found = (_holding(table, x) for table in self.cells if not isinstance(x, int))
+                return np.hstack([np.empty((len(self.runs), 0)), *found])
             # The first cell is the snippet, which is all that most values need.
-            due = len(self.waiting) if self.cells else 1
-            self.cells += map(self._table, self.waiting[:due])
-            self.waiting, self.latest = self.waiting[due:], None
-
-    def error(self, x: float) -> float:
-        errors = errors_in(self._columns(x))
-        return float(errors.min()) if errors.size else 0.0
-
-    def has_wrapped(self, n: Any) -> bool:
-        # A 64-bit integer wraps to a huge value, or by a product or a power to zero.
-        to_zero = self.multiplies and not n and isinstance(n, np.int64)
-        if not (2**31 <= abs(int(n)) <= 2**63 or isinstance(n, np.int32) or to_zero):
-            return False
-        return wraps(self._columns(float(n)))
-
-
-def errors_in(table: Any) -> Any:
-    """Return the rounding error that each number of a table may hold."""
-    with np.errstate(all="ignore"):
-        moves = np.abs(table[2:] - table[0])
-        moves[~(moves < 1e-6 * np.maximum(1, abs(table[0])))] = 0  # That run took another branch.
-    return 3 * 2.0**-52 / BLUR * moves.max(axis=0)
-
-
-def wraps(table: Any) -> bool:
-    plain, wide = np.abs(table[:2])
-    return bool(((wide >= 2**31) & (wide > 1.001 * plain)).any())
-
-
-def tabulate(snippet: str, changes: Sequence[Change] = ()) -> Any:
-    """Return a column for each number in a snippet's working, and a row for each shadow run."""
-    with np.errstate(all="ignore"):
-        live = vars(Snippet(snippet).run()) | {"book_numbers": False}
-        return Shadows(live, snippet, changes)._table(snippet)
+            self.catch_up(None if self.cells else 1)
