@@ -10,6 +10,8 @@ endif
 PY := .venv/bin/python
 BUILD := $(PY) -m elementa_examples.publish
 READY := .venv/ready
+TO_SERVE := .venv/ready-serve
+TO_TEST := .venv/ready-dev
 # pip speaks only if it fails.
 pip = $(PY) -m pip install $(1) > .venv/pip.log 2>&1 || { cat .venv/pip.log; exit 1; }
 
@@ -25,7 +27,7 @@ help: ## List these targets
 html: $(READY) ## Build the book into _build/html
 	$(BUILD) html "$(SOURCEDIR)" "$(BUILDDIR)" $(SETTINGS)
 
-serve: $(READY) ## Serve the book on this machine, and rebuild it on every save
+serve: $(TO_SERVE) ## Serve the book on this machine, and rebuild it on every save
 	$(BUILD) serve "$(SOURCEDIR)" "$(BUILDDIR)" --port $(PORT) $(SETTINGS)
 
 live: $(READY) ## Build the book with Python in its pages, and serve it on this machine (needs npm)
@@ -43,11 +45,11 @@ sheet: $(READY) ## Write a paper, its key and a Moodle quiz into _build/sheet: P
 	$(PY) -m elementa_examples.sheet "$(SOURCEDIR)" "$(BUILDDIR)" --problems="$$PROBLEMS" \
 		--seed="$$SEED" --copies="$$COPIES" --title="$$TITLE" $(if $(filter 1 yes,$(REPLACE)),--replace)
 
-test: $(READY) ## Build the book and run the tests
+test: $(TO_TEST) ## Build the book and run the tests
 	$(BUILD) html docs "$(BUILDDIR)"
 	$(PY) -m pytest -n auto --dist loadfile --no-loadscope-reorder --site="$(BUILDDIR)/html" $(TESTS)
 
-sweep: site ## Build the site, and try every page, set and PDF of it, in three browsers (some minutes)
+sweep: $(TO_TEST) site ## Build the site, and try every page, set and PDF of it, in three browsers (some minutes)
 	$(PY) -m pytest -n auto --site="$(BUILDDIR)/site" tests/sweep $(TESTS)
 
 proof: $(READY) ## Work some pages' sets and sliders, with no build: PAGES="I.1.B01" SETS="2 3" MORE=20
@@ -56,12 +58,12 @@ proof: $(READY) ## Work some pages' sets and sliders, with no build: PAGES="I.1.
 crosscheck: .venv/ready-torch ## Compare every problem with PyTorch, and run what pages say of libraries (installs them)
 	$(PY) -m pytest -q -n auto crosscheck
 
-lint: $(READY) ## Run ruff and mypy
+lint: $(TO_TEST) ## Run ruff and mypy
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
 
-bench: $(READY) ## Time the build against stock MyST-NB, a sheet, and Python in the page (some minutes)
+bench: $(TO_TEST) ## Time the build against stock MyST-NB, a sheet, and Python in the page (some minutes)
 	$(PY) bench/run.py
 
 # With nothing built, there is no call to set up .venv.
@@ -76,8 +78,18 @@ $(READY): requirements.txt pyproject.toml
 	$(call pip,--no-deps --no-build-isolation -e .)
 	touch $@
 
-.venv/ready-torch: $(READY) crosscheck/requirements.txt crosscheck/alone.txt
+$(TO_SERVE): $(READY) pins/serve.txt
+	echo "Installing the server of pins/serve.txt"
+	$(call pip,-r pins/serve.txt)
+	touch $@
+
+$(TO_TEST): $(READY) pins/dev.txt
+	echo "Installing the tests' tools of pins/dev.txt"
+	$(call pip,-r pins/dev.txt)
+	touch $@
+
+.venv/ready-torch: $(TO_TEST) crosscheck/requirements.txt crosscheck/alone.txt
 	echo "Installing PyTorch and the other libraries of crosscheck/requirements.txt"
-	$(call pip,-r crosscheck/requirements.txt -c requirements.txt)
+	$(call pip,-r crosscheck/requirements.txt -c pins/dev.txt)
 	$(call pip,--no-deps -r crosscheck/alone.txt)
 	touch $@

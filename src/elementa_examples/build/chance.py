@@ -11,8 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from ..engine.program import Fault, Program, Worked
+
 CLOCK = "the code reads the clock, so no reader could reproduce its digits"
 UNSEEDED = "the code draws random numbers without a seed; give one, or make the draws givens"
+UNREPEATABLE = "this comes out differently on a second run; seed the random numbers that it uses"
 _NOW = ("datetime.now", "datetime.utcnow", "datetime.today", "date.today")
 _GO_BETWEENS = ("random", "secrets", "statistics", "uuid")
 
@@ -58,3 +61,18 @@ def forbid(is_library: Callable[[str], bool]) -> Callable[[], None]:
     np.random.seed = seed
     sys.setprofile(profile)
     return check
+
+
+def differences(program: Program, first: Worked, second: Worked) -> list[Fault]:
+    """Return a fault at the first output or value that two workings of a page disagree on."""
+    lines = [
+        program.cells[index].line
+        for index, shown in first.outputs.items()
+        if shown != second.outputs.get(index)
+    ]
+    lines += [
+        request.line
+        for index, request in enumerate(program.requests)
+        if first.results.get(index) != second.results.get(index)
+    ]
+    return [Fault(min(lines), UNREPEATABLE)] if lines else []

@@ -58,6 +58,12 @@ def _imports(code: str) -> Iterator[str]:
                 yield (node.module or "").partition(".")[0]
 
 
+def _are_libraries(imports: set[str], folder: Path) -> bool:
+    """Say whether any is neither Python's own, nor a notebook's tool, nor a file beside the page."""
+    others = imports - sys.stdlib_module_names - {"IPython", "myst_nb"}
+    return any(not any(folder.glob(f"{name}*")) for name in others)
+
+
 def run_alone(job: Job, place: Any, pipe: Connection) -> None:
     """Work a page, keeping `place` at its current step, and send the outcome."""
     if sys.platform != "win32":
@@ -108,6 +114,9 @@ def run_alone(job: Job, place: Any, pipe: Connection) -> None:
     worked = work(job.program, watch=watch)
     if re.search(r"datetime64\(.(now|today)", code):
         worked.faults.append(Fault(cells[0].line if cells else 1, chance.CLOCK))
+    if _are_libraries(imports - PURE, job.folder) and not worked.faults:
+        # Another library's generator cannot be watched, but an unseeded one does not repeat.
+        worked.faults += chance.differences(job.program, worked, work(job.program, watch=watch))
     sets, sliders = [], {}
     if job.varies and not worked.faults:
         sets = work_sets(job.program, worked, watch)

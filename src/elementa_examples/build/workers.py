@@ -14,6 +14,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
@@ -89,6 +90,8 @@ def main(method: str) -> None:
     build, outcomes = os.getppid(), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     gc.set_threshold(100_000)
+    # On its first use, Matplotlib lists the machine's fonts and says so. No page is to blame.
+    import_module("matplotlib.font_manager")
     if method == "fork":
         work(_REHEARSAL)
         gc.freeze()  # Or each page's first collection would copy all of this memory.

@@ -11,7 +11,8 @@ from .paper.typed import TYPED, typed_in_maths
 from .program import Equation, Fault, Join, Settled
 
 
-def settle(equation: Equation, values: Mapping[int, str], places: int) -> Settled:
+def settle(equation: Equation, values: Mapping[int, str], places: int, *, is_output: bool = False) -> Settled:
+    """If an equation `is_output` of a cell, its digits were computed, whatever they look like."""
     template, settled = equation.template, Settled(None)
 
     def fault(cause: str, near: str = r"\val{#", *, by_draw: bool = False) -> None:
@@ -22,7 +23,7 @@ def settle(equation: Equation, values: Mapping[int, str], places: int) -> Settle
         fault(r"% hides the rest of a line of maths; write \%", "%")
     slots = [int(number) for number in SLOT.findall(template)]
     try:
-        for number in dict.fromkeys(typed_in_maths(template)):
+        for number in () if is_output else dict.fromkeys(typed_in_maths(template)):
             fault(TYPED.format(number), number)
         if re.search(r"\\(val|work)\b", SLOT.sub("", template)):
             fault(r"a \val is left unfilled: it works only in the Markdown of the page itself")

@@ -11,6 +11,7 @@ from ..engine.pools import FurtherSets
 from ..engine.sets import Drawer
 from ..engine.work import work
 from ..markup.mathml import to_mathml
+from ..markup.notebook.fills import fills
 from ..markup.patches import Maths, patch
 from ..snippet import Snippet
 from .admission import Refusal, admitted
@@ -65,6 +66,10 @@ class Session:
         problem = revive(asked["problem"])
         if "entered" in asked:
             return follow(problem.program, asked["snippet"], asked["exercise"], asked["entered"])
+        if "notebook" in asked:
+            own = admitted(asked["notebook"], problem.snippets, [*problem.sets[0]])
+            worked = work(problem.program, own, goes_on=True)
+            return fills(problem.slots, problem.program, worked, self.maths)
         if "set" in asked:
             if (name := problem.program.id) not in self.further:
                 drawer = Drawer(problem.program, problem.book)

@@ -52,7 +52,7 @@ def key_for_page(result: dict[str, Any] | None, step: int | None, anchor: str | 
     )
 
 
-def _state(slot: Slot, program: Program, worked: Worked) -> Any:
+def state_of(slot: Slot, program: Program, worked: Worked) -> Any:
     """Return what a slot shows of a working, or None if that was not worked."""
     match slot.kind:
         case "equation":
@@ -108,8 +108,8 @@ def patch(
     """Return what shows a working. With the `book` to hand, leave out what is the same there."""
     changes: Patch = {}
     for slot in slots:
-        state = _state(slot, program, worked)
-        if state is not None and not (book and state == _state(slot, program, book)):
+        state = state_of(slot, program, worked)
+        if state is not None and not (book and state == state_of(slot, program, book)):
             changes |= {
                 f".{slot.name}{rest}": change for rest, change in _changes(slot, state, maths)
             }

@@ -2,10 +2,10 @@
 
 import argparse
 import gc
-import signal
 import sys
 from pathlib import Path
 
+from .endings import ending_plainly
 from .folder import OUTPUTS, Folder, checked
 from .serving import serve, serve_built
 
@@ -18,6 +18,13 @@ def main() -> None:
     parser.add_argument("-D", action="append", default=[], metavar="SETTING=VALUE", dest="settings")
     parser.add_argument("--port", type=int, default=8000)
     args = parser.parse_args()
+    gc.set_threshold(100_000)  # A build makes millions of nodes, and keeps most of them.
+    with ending_plainly("The last good build is untouched."):
+        _run(args)
+    gc.freeze()  # Collecting them on the way out would be a fifth of a small build.
+
+
+def _run(args: argparse.Namespace) -> None:
     folder = Folder(checked(args.build, args.source))
     if args.target == "clean":
         with folder:
@@ -26,20 +33,13 @@ def main() -> None:
         sys.exit(f"{args.source} has no index.md")
     if args.target == "serve":
         return serve(args.source, folder, args.settings, args.port)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    gc.set_threshold(100_000)  # A build makes millions of nodes, and keeps most of them.
+    from . import targets
 
-    try:
-        from . import targets
-
-        settings = dict(setting.partition("=")[::2] for setting in args.settings)
-        with folder:
-            getattr(targets, args.target)(targets.Book(args.source, folder, settings))
-    except KeyboardInterrupt:
-        sys.exit("\nInterrupted. The last good build is untouched.")
+    settings = dict(setting.partition("=")[::2] for setting in args.settings)
+    with folder:
+        getattr(targets, args.target)(targets.Book(args.source, folder, settings))
     if args.target == "live":
         serve_built(folder.path / "live", args.port)
-    gc.freeze()  # Collecting them on the way out would be a fifth of a small build.
 
 
 if __name__ == "__main__":

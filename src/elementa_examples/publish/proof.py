@@ -3,6 +3,7 @@
 import argparse
 import re
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from ..build.ids import slug
@@ -81,6 +82,7 @@ def main() -> None:
     parser.add_argument("--sets", nargs="*", type=int, choices=range(1, SETS + 1), default=[])
     parser.add_argument("--more", type=int, default=0, help="how many further draws to work")
     args = parser.parse_args()
+    import_module("matplotlib.font_manager")  # Its first use prints a notice, which is no page's.
     paths = []
     for page in args.pages:
         named = args.source.rglob(f"{slug(page)}-*.md")

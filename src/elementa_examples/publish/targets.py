@@ -59,6 +59,8 @@ class Book:
                 _do_small_jobs_in_one_process(app)
                 app.build()
         except SphinxError as error:
+            if isinstance(error.__cause__, OSError):
+                raise error.__cause__ from None
             sys.exit(f"The build failed: {error}")
         if app.statuscode:
             sys.exit("The build failed. The last good build is untouched.")

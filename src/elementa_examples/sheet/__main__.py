@@ -8,11 +8,14 @@ from pathlib import Path
 
 from ..build.isolation import Job
 from ..build.server import Server
+from ..engine.pools import is_for_exams
 from ..engine.program import Worked
+from ..publish.endings import ending_plainly
 from ..publish.folder import checked
 from . import answers, moodle, pages
 from .order import Order, order
 from .question import Question
+from .replacing import replace
 from .setting import Medium
 
 SECONDS_FOR_A_STEP = 30
@@ -30,15 +33,22 @@ def drawn(wanted: Order, server: Server) -> list[list[Worked]]:
     outcomes, columns = dict(server.work(jobs)), []
     for path, program in wanted.problems.items():
         own, _, sets, _, copies = outcomes[str(path)]
-        if faults := [fault for worked in (own, *sets, *copies) for fault in worked.faults]:
+        workings = [worked for worked, _ in copies]
+        if faults := [fault for worked in (own, *sets, *workings) for fault in worked.faults]:
             sys.exit(f"{os.path.relpath(path)}:{faults[0].line}: {faults[0].cause}")
         if not copies:
             sys.exit(f"{program.id} has no numbers besides the site's. Choose another problem.")
-        if len(copies) < wanted.copies:
+        if (count := len(copies)) < wanted.copies:
             print(
-                f"{program.id} gave only {len(copies)} different draws, so some papers share one."
+                f"{program.id} gave only {count} different draws, so paper {count + 1} has the same "
+                "key for it as paper 1, and so on. Widen its {draws}."
             )
-        columns.append(islice(cycle(copies), wanted.copies))
+        if shared := sum(not is_for_exams(key) for _, key in copies):
+            print(
+                f"{program.id} has so few draws that {shared} of its keys may also come up on the "
+                "site, after set 5. Widen its {draws}."
+            )
+        columns.append(islice(cycle(workings), wanted.copies))
     return [[*row] for row in zip(*columns, strict=True)]
 
 
@@ -67,7 +77,11 @@ def main() -> None:
     for name in ("problems", "seed", "copies", "title"):
         parser.add_argument(f"--{name}", default="")
     parser.add_argument("--replace", action="store_true", help="overwrite a different sheet")
-    args = parser.parse_args()
+    with ending_plainly("Any earlier sheet is untouched."):
+        _make(parser.parse_args())
+
+
+def _make(args: argparse.Namespace) -> None:
     folder = checked(args.build, args.source) / "sheet"
     if folder.is_file():
         sys.exit(f"{folder} is a file. Move it, or choose another BUILDDIR.")
@@ -79,11 +93,7 @@ def main() -> None:
     files = written(wanted, drawn(wanted, Server())) if may_write else {}
     if not (args.replace or old.items() <= files.items()):
         sys.exit(f"{folder} holds a different sheet. {WAYS_OUT}")
-    folder.mkdir(parents=True, exist_ok=True)
-    for name in old.keys() - files.keys():
-        (folder / name).unlink()
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
+    replace(folder, old, files)
     print(f"{wanted.recipe}\nWrote {', '.join(files)} in {folder}")
 
 

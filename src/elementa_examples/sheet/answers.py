@@ -16,9 +16,13 @@ def _rows(item: Quantity | Choice) -> Iterator[tuple[object, ...]]:
     if isinstance(item, Choice):
         yield 1, 1, ascii_uppercase[item.right], 0, item.marks
         return
-    for i, j in np.ndindex(np.shape(item.key["values"])):
+    shape = np.shape(item.key["values"])
+    if item.is_veiled:
+        yield "", "", f"{shape[0]} by {shape[1]}", 0, 1
+    marks = f"{(item.marks - item.is_veiled) / item.size:.4g}"
+    for i, j in np.ndindex(shape):
         value, room = item.key["values"][i][j], item.key["tolerance"][i][j]
-        yield i + 1, j + 1, value if isinstance(value, str) else f"{value + 0.0:.13g}", room, 1
+        yield i + 1, j + 1, value if isinstance(value, str) else f"{value + 0.0:.13g}", room, marks
 
 
 def table(papers: Sequence[Sequence[Question]]) -> str:

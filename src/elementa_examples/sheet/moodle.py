@@ -2,15 +2,18 @@
 
 import base64
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from html import escape
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
+from ..engine.texts import is_text
 from ..markup.rows import in_rows
 from .order import Order
+from .popovers import in_html
 from .question import Choice, Quantity, Question
 from .setting import Medium
 
@@ -26,17 +29,26 @@ def _figure(picture: dict[str, Any], name: str) -> str:
     return f'<img src="{address}" alt="{escape(picture["alt"])}">'
 
 
-QUIZ = Medium(_maths, _figure)
+QUIZ = Medium(_maths, _figure, feedback_maths=in_html)
+_EMOTICON = re.compile(r"\((?:h|n|y|grr|heart|martin| )\)|[:;BV8P^|}x]-[()DPpIXo/.|\[\]]|:o?[()]")
+Grid = list[list[Any]]
+Box = Callable[[Grid], Any]
+"""Gives what one box asks for, from a quantity's values."""
+
+
+def _without_emoticons(html: str) -> str:
+    """Moodle's filter would turn (h), or 8-o in a formula, into a picture. It leaves entities."""
+    return _EMOTICON.sub(lambda face: f"{face[0][0]}&#{ord(face[0][1])};{face[0][2:]}", html)
 
 
 def _outside(html: str) -> str:
     """Keep Moodle from taking some of the question's own text for a gap."""
-    return re.sub(r"\{(?=\d*:|#)", "&#123;", html)
+    return re.sub(r"\{(?=\d*:|#)", "&#123;", _without_emoticons(html))
 
 
 def _inside(html: str) -> str:
     """Write HTML for a place in a gap. Moodle undoes one level of entities there, and `\\#`."""
-    kept = re.sub(r"[{}~]|(?<!&)#|\\\Z", lambda sign: f"&#{ord(sign[0])};", " ".join(html.split()))
+    kept = re.sub(r"[{}~]|(?<!&)#|\\\Z", lambda sign: f"&#{ord(sign[0])};", " ".join(_without_emoticons(html).split()))
     return escape(kept, quote=False).replace("#", r"\#")
 
 
@@ -52,23 +64,50 @@ def _entry(value: float | str, tolerance: float, last_place: int) -> list[str]:
     return [f"{centre + 0.0:.15g}:{tolerance:.3g}"]
 
 
-def _gap(question: Question, quantity: Quantity, row: int, column: int) -> str:
-    key = quantity.key
-    right, room = key["values"][row][column], key["tolerance"][row][column]
-    # A gap is marked alone, so a mistake is offered only in the quantity where it first shows.
-    causes: dict[str, list[str]] = {}
+def _feedback(question: Question, quantity: Quantity, box: Box, room: float) -> Iterator[str]:
+    """Yield the wrong answers that have feedback. Moodle takes the first that fits."""
+    right, slips = box(quantity.key["values"]), []
     for mistake in question.mistakes:
+        # A gap is marked alone, so a mistake is offered only in the quantity where it first shows.
         first, lead = mistake.leads[0]
-        if first is quantity and lead:
-            value = lead["values"][row][column]
-            if value != right and (isinstance(value, str) or abs(value - right) > room):
-                for spelling in _entry(value, lead["tolerance"], key["last_place"]):
-                    causes.setdefault(spelling, []).append(mistake.words)
-    answers = [f"={spelling}" for spelling in _entry(right, room, key["last_place"])]
-    for spelling, texts in causes.items():
+        if first is quantity and lead and (value := box(lead["values"])) != right:
+            if isinstance(value, str) or abs(value - right) > room:
+                slips.append((lead["tolerance"], value, mistake.words))
+    offered: dict[str, list[str]] = {}
+    for tolerance, value, _ in sorted(slips):
+        texts = [
+            words
+            for reach, other, words in slips
+            if other == value or (not isinstance(value, str) and abs(other - value) <= reach)
+        ]
+        offered |= dict.fromkeys(_entry(value, tolerance, quantity.key["last_place"]), texts)
+    for spelling, texts in offered.items():
         feedback = "<p>This entry fits a mistake.</p>" + "<p>Or:</p>".join(texts)
-        answers.append(f"%0%{spelling}#{_inside(feedback)}")
+        yield f"%0%{spelling}#{_inside(feedback)}"
+
+
+def _gap(question: Question, quantity: Quantity, box: Box) -> str:
+    right, room = box(quantity.key["values"]), box(quantity.key["tolerance"])
+    answers = [f"={spelling}" for spelling in _entry(right, room, quantity.key["last_place"])]
+    answers += _feedback(question, quantity, box, room)
     return f"{{1:{'SHORTANSWER' if isinstance(right, str) else 'NUMERICAL'}:{'~'.join(answers)}}}"
+
+
+def _at(row: int, column: int, grid: Grid) -> Any:
+    return grid[row][column]
+
+
+def _unshaped(question: Question, quantity: Quantity) -> list[list[str]]:
+    """A box for each entry would show the shape, so ask for that, and for two things more."""
+    height, width = np.shape(quantity.key["values"])
+    last = ("Its last entry", partial(_at, -1, -1))
+    total = ("The sum of its entries", lambda grid: float(np.sum(grid)))
+    boxes = [("Its first entry", partial(_at, 0, 0)), last] if is_text(quantity.key["values"]) else [last, total]
+    return [
+        ["Its number of rows", f"{{1:NUMERICAL:={height}:0}}"],
+        ["Its number of columns", f"{{1:NUMERICAL:={width}:0}}"],
+        *([words, _gap(question, quantity, box)] for words, box in boxes),
+    ]
 
 
 def _asking(question: Question, item: Quantity | Choice) -> str:
@@ -80,11 +119,11 @@ def _asking(question: Question, item: Quantity | Choice) -> str:
         )
         return f"<p>{words}</p><div>{{{item.marks}:MULTICHOICE_V:{'~'.join(options)}}}</div>"
     height, width = np.shape(item.key["values"])
-    rows = (
-        "".join(f"<td>{_gap(question, item, row, column)}</td>" for column in range(width))
-        for row in range(height)
-    )
-    table = "".join(f"<tr>{row}</tr>" for row in rows)
+    if item.is_veiled:
+        rows = _unshaped(question, item)
+    else:
+        rows = [[_gap(question, item, partial(_at, i, j)) for j in range(width)] for i in range(height)]
+    table = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows)
     return f"<p>{words}{item.form and f' ({item.form})'}</p><table>{table}</table>"
 
 
@@ -116,6 +155,6 @@ def quiz(order: Order, papers: Sequence[Sequence[Question]]) -> str:
             element = SubElement(root, "question", type="cloze")
             _field(element, "name", name + f", paper {copy}" * (len(papers) > 1))
             _field(element, "questiontext", cloze(question), format="html")
-            _field(element, "generalfeedback", question.part("Solution"), format="html")
+            _field(element, "generalfeedback", _without_emoticons(question.part("Solution")), format="html")
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'

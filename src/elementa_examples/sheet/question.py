@@ -1,7 +1,9 @@
 """One drawn problem as a question: its text, what it asks for, and the marks."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from html import escape
 from string import ascii_lowercase
 from typing import Any
 
@@ -10,35 +12,44 @@ from markdown_it.tree import SyntaxTreeNode
 
 from ..build.scanning import TICK_BOX
 from ..digits import styled
+from ..engine.answers import SMALL
 from ..engine.drawing import Dice
 from ..engine.program import Program, Worked
 from ..engine.texts import is_text
 from ..markup.places import advice, in_places
+from ..rounding_error import reach
 from ..typeset import TeX, shape, tex
 from .setting import Medium, Setter, blocks_of, directive
 
 MARKS_FOR_A_CHOICE = 2
+MARKS_FOR_A_HIDDEN_SHAPE = 4
+"""A mark for each entry would tell a size that the question asks for."""
+MARKS_FOR_A_STEP = {"derivation": 3}
+"""For the working of each step, by the problem's kind. Any other kind has one."""
 Grid = list[list[Any]]
 
 
 @dataclass
 class Quantity:
-    """It has a mark for each entry."""
-
     words: str
     key: dict[str, Any]
     is_veiled: bool
+    step: int
     label: str = ""
 
     @property
-    def marks(self) -> int:
+    def size(self) -> int:
         return int(np.size(self.key["values"]))
+
+    @property
+    def marks(self) -> int:
+        return MARKS_FOR_A_HIDDEN_SHAPE if self.is_veiled else self.size
 
     @property
     def form(self) -> str:
         """The shape and the precision that are wanted."""
         height, width = np.shape(self.key["values"])
-        shows_shape = self.marks > 1 and not (self.is_veiled or self.key["is_shape"])
+        shows_shape = self.size > 1 and not (self.is_veiled or self.key["is_shape"])
         wanted = [f"{height}\xa0×\xa0{width}"] * shows_shape
         if self.key["figures"]:
             wanted.append(f"{self.key['figures']} significant figures")
@@ -47,12 +58,21 @@ class Quantity:
         return ", ".join(wanted)
 
     @property
-    def tolerance(self) -> str:
-        """How far a right entry may be from the value, in words."""
-        low, high = min(rooms := np.ravel(self.key["tolerance"]).tolist()), max(rooms)
-        if is_text(self.key["values"]) or high < 1e-10 * np.abs(self.key["values"]).max() + 1e-13:
-            return "exactly"
-        return f"within {'up to ' * (low != high)}{np.format_float_positional(high, trim='-')}"
+    def tolerances(self) -> Any:
+        """How far each entry may be from its value. Room for rounding error alone counts as none."""
+        rooms = np.array(self.key["tolerance"], float)
+        if is_text(self.key["values"]):
+            return rooms
+        return np.where(rooms > 2 * reach(self.key["values"], SMALL), rooms, 0)
+
+
+@dataclass
+class Step:
+    """A step of the solution, whose working earns marks."""
+
+    title: str
+    quantities: list[Quantity]
+    marks: int
 
 
 @dataclass
@@ -86,7 +106,11 @@ class Question:
         for number, item in enumerate(self.asked):
             item.label = f"({ascii_lowercase[number % 26] * (1 + number // 26)})"
         self.quantities = [item for item in self.asked if isinstance(item, Quantity)]
-        self.marks = sum(item.marks for item in self.asked)
+        self.steps = [*self._steps()]
+        self.working_marks = sum(step.marks for step in self.steps)
+        self.marks = sum(item.marks for item in self.asked) + self.working_marks
+        feedback = replace(medium, maths=medium.feedback_maths or medium.maths)
+        self.feedback = Setter(program, worked, feedback, f"{name}-mistake")
         self.mistakes = [*self._mistakes(self.parts["Find"])]
 
     def part(self, heading: str) -> str:
@@ -96,19 +120,41 @@ class Question:
         """Set a quantity's values, or a mistake's, to the places that are asked for."""
         key = quantity.key
         array: Any = np.array(values)
+        if is_text(array):
+            return "; ".join(f"<code>{escape(text)}</code>" for text in array.flat)
         places = self.program.places if key["places"] is None else key["places"]
         with styled(places=places, sci=bool(key["figures"])):
             written: TeX = tex(array.item() if array.size == 1 else array)
-        if key["is_shape"] and not is_text(array):
+        if key["is_shape"]:
             written = shape(tuple(map(int, array.flat)))
         return self.setter.value(written)
+
+    def allowed(self, quantity: Quantity) -> str:
+        """Say how far a right entry may be from its value."""
+        rooms = quantity.tolerances
+        if rooms.min() == rooms.max():
+            room = np.format_float_positional(rooms.max(), trim="-")
+            return f"within {room}" if rooms.any() else "exactly"
+        return f"each entry within {self.setter.value(tex(rooms))}"
+
+    def sources(self, quantity: Quantity) -> list[Quantity]:
+        """Return the earlier quantities that one is computed from."""
+        return [self.quantities[at] for at in quantity.key["uses"]]
+
+    def _steps(self) -> Iterator[Step]:
+        marks = MARKS_FOR_A_STEP.get(self.program.meta.get("kind", ""), 1)
+        for node in self.parts["Solution"]:
+            found = node.type == "heading" and re.match(r"Step (\d+)", node.children[0].content)
+            if found and (own := [q for q in self.quantities if q.step == int(found[1])]):
+                yield Step(self.setter.html(node.children), own, marks)
 
     def _items(self, nodes: list[SyntaxTreeNode]) -> Iterator[str | Quantity | Choice]:
         for node in nodes:
             name, argument, options, body = directive(node)
             if name == "find":
                 key = self.worked.results[int(argument[1:])]
-                yield Quantity(self.setter.words(body), key, "hide-shape" in options)
+                step = int(options.get("step", 0))
+                yield Quantity(self.setter.words(body), key, "hide-shape" in options, step)
             elif name == "choice":
                 yield self._choice(body)
             elif name == "sitting":  # What it starts from is the answer to an earlier one.
@@ -136,4 +182,4 @@ class Question:
             elif name == "mistake":
                 leads = self.worked.results[int(argument[1:])]
                 own = [(q, leads[q.key["name"]]) for q in self.quantities if q.key["name"] in leads]
-                yield Mistake(self.setter.html(blocks_of(body)), own)
+                yield Mistake(self.feedback.html(blocks_of(body)), own)

@@ -33,6 +33,8 @@ class Medium:
     maths: Callable[[str, bool], str]
     figure: Callable[[dict[str, Any], str], str]
     names_pages: bool = False
+    feedback_maths: Callable[[str, bool], str] | None = None
+    """For the words of a mistake, if they are shown where `maths` would not be set."""
 
 
 @cache

@@ -18,6 +18,7 @@ from ..build.reading import NOT_UTF8, read
 from ..build.server import Server
 from ..engine.program import Fault, Program, Worked
 from .faults import report
+from .page.outputs import held
 
 
 @dataclass
@@ -40,7 +41,8 @@ class Page:
         for index, cell in enumerate(self.program.cells):
             kind: dict[str, Any] = {"cell_type": "code" if cell.is_code else "markdown"}
             if cell.is_code:
-                kind |= {"execution_count": None, "outputs": self.worked.outputs.get(index, [])}
+                outputs = [*map(held, self.worked.outputs.get(index, []))]
+                kind |= {"execution_count": None, "outputs": outputs}
             cells.append(kind | {"source": cell.source, "metadata": cell.metadata})
         meta = self.program.meta
         metadata = {key: value for key, value in meta.items() if key in FOR_SPHINX}

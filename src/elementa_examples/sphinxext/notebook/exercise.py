@@ -1,14 +1,15 @@
 """The cells in which a reader works a problem: its givens, their own answers, and a check."""
 
-import ast
+from collections.abc import Callable
 from pathlib import Path
-from pprint import pformat
 from string import ascii_lowercase
 from textwrap import fill
 
 from docutils import nodes
 from nbformat import NotebookNode, v4
 
+from ...markup.notebook import check, exercise
+from ...markup.notebook.fills import marked
 from ..page.checker import quantity
 from ..page.choices import choice
 
@@ -16,40 +17,32 @@ _INVITATION = """## Your turn
 
 Run the givens. Put your own code in the place of each `...`, run that cell, and then run the check.
 It takes as few quantities as you like, and names the first that is wrong."""
+_FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}
+"""For JupyterLab and for Colab."""
 
 
-def _givens(snippet: str, names: list[str]) -> str:
-    """Return the snippet's own lines for these givens, with their comments."""
-    lines, kept, left = snippet.split("\n"), ["import numpy as np", ""], set(names)
-    for statement in ast.parse(snippet).body:
-        targets = (n for t in getattr(statement, "targets", []) for n in ast.walk(t))
-        if assigned := left & {n.id for n in targets if isinstance(n, ast.Name)}:
-            kept += lines[statement.lineno - 1 : statement.end_lineno]
-            left -= assigned
-    return "\n".join(kept)
-
-
-def cells(find: nodes.Element, snippet: str, givens: list[str]) -> list[NotebookNode]:
-    key, blanks = [], []
-    for node in find.findall(quantity):
-        if own := node["key"]:
-            key.append((own["name"], own["values"], own["tolerance"], f"Step {node['step']}"))
-            blanks.append(f"{own['name']} = ...")
+def cells(find: nodes.Element, words_of: Callable[[nodes.Element], str]) -> list[NotebookNode]:
+    asked = {node["key"]["name"]: words_of(node) for node in find.findall(quantity) if node["key"]}
+    blanks, options = [f"{name} = ..." for name in asked], []
     for number, question in enumerate(find.findall(choice)):
         name = f"option{number + 1}" if number else "option"
-        key.append((name, ascii_lowercase[question["right"]], 0, "the solution"))
+        options.append((name, ascii_lowercase[question["right"]], 0, "the solution"))
         blanks.append(f'{name} = ...  # Its letter, such as "a".')
+    names = [*asked, *(name for name, *_ in options)]
     # Gathered here, so that running the solution's own code cannot answer for the reader.
-    gathered = "mine = dict(" + ", ".join(f"{name}={name}" for name, *_ in key) + ")"
-    source = Path(__file__).with_name("check.py").read_text("utf-8")
-    check = [
-        "# The check. Run it without opening it: it holds the answers.",
-        source[source.index("import re") :],
-        f"\nkey = {pformat(key, width=72, compact=True)}\nprint(check(mine, key))",
+    gathered = "mine = dict(" + ", ".join(f"{name}={name}" for name in names) + ")"
+    source = Path(check.__file__).read_text("utf-8")
+    marking = [
+        "# @title The check",
+        source[source.index("import base64") :],
+        f'\nkey = read("""\n{marked("key", find["key"])}\n""")',
+        *([f'key += read("""\n{exercise.hidden(options)}\n""")'] if options else []),
+        "print(check(mine, key))",
     ]
+    meanings = "\n".join(f"-   `{name}` is {words}" for name, words in asked.items())
     return [
-        v4.new_markdown_cell(_INVITATION),
-        v4.new_code_cell(_givens(snippet, givens)),
+        v4.new_markdown_cell(f"{_INVITATION}\n\n{meanings}"),
+        v4.new_code_cell(marked("givens", find["givens"])),
         v4.new_code_cell("\n".join([*blanks, "", fill(gathered, 79, subsequent_indent=" " * 12)])),
-        v4.new_code_cell("\n".join(check), metadata={"jupyter": {"source_hidden": True}}),
+        v4.new_code_cell("\n".join(marking), metadata=dict(_FOLDED)),
     ]

@@ -2,16 +2,19 @@
 
 import base64
 import json
-import re
+import mimetypes
+from pathlib import Path
 from string import ascii_lowercase
 from textwrap import indent
 from typing import Any
 from urllib.parse import urljoin
 
 from docutils import nodes
-from nbformat import NotebookNode, v4
+from nbformat import NotebookNode, from_dict, v4
 from resvg_py import svg_to_bytes
 
+from ...markup.notebook.breaking import broken
+from ...markup.notebook.fills import escaped, filled, marked, on_one_line
 from ...markup.rows import in_rows
 from ..page.anatomy import fold
 from ..page.checker import mistake, quantity
@@ -20,44 +23,72 @@ from ..page.drawings import drawing
 from ..page.numbering import tagged
 from ..page.sittings import inputs
 from . import exercise
-from .breaking import broken
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-_SITE_ONLY = {"cell-note", "cell-name", "take-away", "toctree-wrapper"}
+_SITE_ONLY = {"cell-note", "cell-name", "take-away", "toctree-wrapper", "of-sittings"}
+
+
+def _slots(node: nodes.Element) -> list[str]:
+    return [name for name in node["classes"] if name.startswith("slot-")]
+
+
+def _in_slots(node: nodes.Element, text: str, part: str = "") -> str:
+    for name in _slots(node):
+        text = marked(name + part, text)
+    return text
+
+
+def _address_of(content: bytes, kind: str) -> str:
+    """Colab shows no attachment, but every editor shows this."""
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def _png(svg: str, paper: str) -> str:
+    # JupyterLab refuses SVG. The colours are the light theme's, so a figure brings its paper.
+    png = svg_to_bytes(svg, background=paper, dpi=120, skip_system_fonts=True)
+    return _address_of(bytes(png), "image/png")
 
 
 class _Writer:
     """Writes standard Markdown. Links to other pages need the site's address, or become text."""
 
-    def __init__(self, address: str | None) -> None:
-        self.address = address
+    def __init__(self, address: str | None, source: Path) -> None:
+        self.address, self.source = address, source
         self.cells: list[NotebookNode] = []
         self.blocks: list[str] = []
-        self.attachments: dict[str, dict[str, str]] = {}
+        self.within: list[str] = []
+        """The slots of the sections that are being written."""
+
+    def add(self, *cells: NotebookNode) -> None:
+        for cell in cells:
+            cell.id, cell.within = f"cell-{len(self.cells)}", [*self.within]
+            self.cells.append(cell)
 
     def end_cell(self) -> None:
         if text := "\n\n".join(filter(None, self.blocks)):
-            extra = {"attachments": self.attachments} if self.attachments else {}
-            self.cells.append(v4.new_markdown_cell(text, **extra))
-        self.blocks, self.attachments = [], {}
+            self.add(v4.new_markdown_cell(text))
+        self.blocks = []
 
     def section(self, section: nodes.Element, level: int) -> None:
+        outer, self.within = self.within, self.within + _slots(section)
         for node in section.children:
             if isinstance(node, nodes.section):
                 self.end_cell()
                 self.section(node, level + 1)
                 if "part-find" in node["classes"]:
-                    self.cells += exercise.cells(node, node["snippet"], node["givens"])
+                    self.add(*exercise.cells(node, self.block))
             elif isinstance(node, nodes.title):
                 self.blocks.append(f"{'#' * level} {self.inline(node)}")
                 if isinstance(section, fold):  # A heading hides the cells that come after its own.
                     self.end_cell()
-                    self.cells[-1].metadata["jp-MarkdownHeadingCollapsed"] = True
+                    heading = self.cells[-1]
+                    heading.metadata |= {"jp-MarkdownHeadingCollapsed": True, "id": heading.id}
             elif isinstance(node, nodes.container) and "cell" in node["classes"]:
                 self.code_cell(node)
             else:
                 self.blocks.append(self.write(node))
         self.end_cell()
+        self.within = outer
 
     def code_cell(self, cell: nodes.container) -> None:
         boxes = {name: box for box in cell.findall(nodes.container) for name in box["classes"]}
@@ -65,11 +96,12 @@ class _Writer:
             self.blocks.append(self.write(cell))
             return
         self.end_cell()
-        printed = (
-            boxes["cell_output"].findall(nodes.literal_block) if "cell_output" in boxes else ()
-        )
-        outputs = [v4.new_output("stream", text=block.astext()) for block in printed]
-        self.cells.append(v4.new_code_cell(boxes["cell_input"].astext(), outputs=outputs))
+        outputs = [
+            shown | {"text": _in_slots(cell, shown["text"], "-output")} if "text" in shown else shown
+            for shown in (cell["outputs"] if "cell_output" in boxes else ())
+        ]
+        code = _in_slots(cell, boxes["cell_input"].astext(), "-code")
+        self.add(v4.new_code_cell(code, outputs=[*map(from_dict, outputs)]))
 
     def inline(self, node: nodes.Element) -> str:
         return "".join(map(self.write, node.children)).strip("\n")
@@ -79,19 +111,28 @@ class _Writer:
 
     def write(self, node: nodes.Node) -> str:
         if not isinstance(node, nodes.Element):
-            text = re.sub(r"([\\`*_\[\]|#])", r"\\\1", node.astext().replace("&", "&amp;"))
-            return text.replace("<", "&lt;").replace("$", r"\\$").replace("\n", " ")
-        if _SITE_ONLY & set(node["classes"]) or not node.get("shown", True):
+            return escaped(node.astext())
+        if _SITE_ONLY & set(node["classes"]) or not (node.get("shown", True) or _slots(node)):
             return ""
         match node:
             case mistake() | reason() | nodes.raw() | nodes.Invisible():
                 return ""
             case nodes.math():
-                return f"${' '.join(node.astext().split())}$"
+                return f"${_in_slots(node, on_one_line(node.astext()))}$"
             case nodes.math_block():
-                source = tagged(node, labels=False) or broken(in_rows(node.astext().strip()))
-                display = f"$$\n{' '.join(source.split())}\n$$"
-                return f"\n{display}\n" if isinstance(node.parent, nodes.paragraph) else display
+                return self.display(node)
+            case drawing():
+                return self.figure(node)
+        text = self.content(node)
+        return _in_slots(node, text) if text or "places" in node["classes"] else ""
+
+    def display(self, node: nodes.math_block) -> str:
+        source = tagged(node, labels=False) or broken(in_rows(node.astext().strip()))
+        text = f"$$\n{_in_slots(node, on_one_line(source), '-tex')}\n$$"
+        return _in_slots(node, f"\n{text}\n" if isinstance(node.parent, nodes.paragraph) else text)
+
+    def content(self, node: nodes.Element) -> str:
+        match node:
             case nodes.literal_block():
                 return f"````\n{node.astext().rstrip()}\n````"
             case nodes.literal():
@@ -102,8 +143,12 @@ class _Writer:
                 return f"*{self.inline(node)}*"
             case nodes.reference():
                 return self.link(node)
-            case drawing():
-                return self.figure(node["name"], node["picture"]) if node["picture"] else ""
+            case nodes.image():
+                return self.image(node)
+            case nodes.footnote_reference():
+                return f"<sup>{self.inline(node)}</sup>"
+            case nodes.footnote(children=[nodes.label() as label, *words]):
+                return f"<sup>{self.inline(label)}</sup> " + "\n\n".join(map(self.write, words))
             case quantity():
                 return f"- {self.block(node)}"
             case inputs():
@@ -134,21 +179,38 @@ class _Writer:
         head, *body = ([self.write(cell) for cell in row] for row in node.findall(nodes.row))
         return "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *body])
 
-    def figure(self, name: str, picture: dict[str, Any]) -> str:
-        # JupyterLab refuses SVG. The colours are the light theme's, so a figure brings its paper.
-        paper, name = picture["palette"]["paper"], f"{name}.png"
-        png = svg_to_bytes(picture["svg"], background=paper, dpi=120, skip_system_fonts=True)
-        self.attachments[name] = {"image/png": base64.b64encode(png).decode()}
-        return f"![{self.write(nodes.Text(picture['alt']))}](attachment:{name})"
+    def figure(self, node: drawing) -> str:
+        """A figure under `{when}` may be drawn only for other numbers."""
+        alt = png = ""
+        if picture := node["picture"]:
+            alt, png = escaped(picture["alt"]), _png(picture["svg"], picture["palette"]["paper"])
+        return f"![{_in_slots(node, alt, '-alt')}]({_in_slots(node, png)})"
+
+    def image(self, node: nodes.image) -> str:
+        address = next(iter(node.get("candidates", {}).values()), node["uri"])
+        if (file := self.source / address).suffix == ".svg" and file.is_file():
+            address = _png(file.read_text("utf-8"), "white")
+        elif "://" not in address and not address.startswith("data:"):
+            address = _address_of(file.read_bytes(), mimetypes.guess_type(file)[0] or "image/png")
+        return f"![{escaped(node.get('alt', ''))}]({address})"
 
 
-def to_notebook(doctree: nodes.document, address: str | None) -> str:
-    """Return the notebook for a resolved page, which is published at `address` if that is known."""
-    writer = _Writer(address)
+def template_of(doctree: nodes.document, address: str | None, source: Path) -> dict[str, Any]:
+    """Return the notebook for a resolved page, with its slots marked.
+
+    `address` is where the page is published, if that is known, and `source` the book's folder.
+    """
+    writer = _Writer(address, source)
     writer.section(doctree, 0)
-    for number, cell in enumerate(writer.cells):
-        cell.id = f"cell-{number}"
-    notebook = v4.new_notebook(
-        metadata={"kernelspec": _KERNEL, "language_info": {"name": "python"}}
-    )
-    return json.dumps({**notebook, "cells": writer.cells}, indent=1, ensure_ascii=False) + "\n"
+    folds = [cell.id for cell in writer.cells if "jp-MarkdownHeadingCollapsed" in cell.metadata]
+    metadata = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
+    notebook = v4.new_notebook(metadata=metadata | {"colab": {"collapsed_sections": folds}})
+    return {**notebook, "cells": writer.cells}
+
+
+def to_notebook(template: dict[str, Any], doctree: nodes.document) -> str:
+    """Return the notebook's file, with the book's own numbers."""
+    shut = (node for node in doctree.findall(nodes.Element) if not node.get("shown", True))
+    cells = [{k: v for k, v in cell.items() if k != "within"} for cell in template["cells"]]
+    text = json.dumps(template | {"cells": cells}, indent=1, ensure_ascii=False)
+    return filled(text, {name for node in shut for name in _slots(node)}) + "\n"

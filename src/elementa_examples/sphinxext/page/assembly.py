@@ -6,7 +6,7 @@ from sphinx.transforms import SphinxTransform
 
 from ..running import current_page
 from ..site import catalogue, downloads, progress
-from . import anatomy, checker, equations, prose, variants
+from . import anatomy, checker, equations, outputs, prose, variants
 
 
 class AssemblePage(SphinxTransform):
@@ -14,6 +14,7 @@ class AssemblePage(SphinxTransform):
 
     def apply(self, **kwargs: object) -> None:
         page = current_page(self.env)
+        outputs.set_maths(self.document)
         tally = equations.place(self.document, page, self.env)
         prose.check(self.document, page)
         catalogue.register(self.env, self.document, page, tally)

@@ -11,6 +11,11 @@ from sphinx.writers.html5 import HTML5Translator
 from .checker import quantity
 from .labels import duration
 
+_HOW_THEY_GO = (
+    "This problem goes in sittings. Each can be worked by itself, from Given and the values that "
+    "are folded under its heading."
+)
+
 
 class inputs(nodes.container):
     """What a sitting starts from. It is folded, since it holds the answers of earlier ones."""
@@ -26,11 +31,15 @@ class Sitting(SphinxDirective):
         first = next((at for at, part in enumerate(parts) if isinstance(part, quantity)), 0)
         if not first:
             raise self.error("{sitting} takes its inputs, and then its {find} quantities")
-        words = f"Sitting {self.env.new_serialno('sitting') + 1}. {self.arguments[0]}"
+        number = self.env.new_serialno("sitting") + 1
+        words = f"Sitting {number}. {self.arguments[0]}"
         if "minutes" in self.options:
             words += f" ({duration(self.options['minutes'])})"
         heading, given = nodes.rubric("", words), inputs("", *parts[:first])
-        return [nodes.container("", heading, given, *parts[first:], classes=["sitting"])]
+        sitting = nodes.container("", heading, given, *parts[first:], classes=["sitting"])
+        if number > 1:
+            return [sitting]
+        return [nodes.paragraph("", _HOW_THEY_GO, classes=["of-sittings", "no-search"]), sitting]
 
 
 def _visit_inputs(self: HTML5Translator, node: inputs) -> None:

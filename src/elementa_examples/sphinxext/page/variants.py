@@ -13,6 +13,7 @@ from sphinx.writers.html5 import HTML5Translator
 from ...engine.program import Worked
 from ...live.page import describe
 from ...markup.mathml import to_mathml
+from ...markup.notebook.fills import fills
 from ...markup.patches import Patch, Slot, delivering, patch
 from ..faults import report
 from ..running import Page
@@ -58,7 +59,11 @@ def attach(document: nodes.document, page: Page) -> None:
             f"set-{n}": delivering(p) for n, p in enumerate(_patches(slots, page, page.sets), 2)
         }
         live = describe(page.program, [page.worked, *page.sets], slots, passages_in(document, page))
-        given.insert(1, new_numbers(files=files, live=delivering(live)))
+        notebooks = {
+            f"notebook-{n}": delivering(fills(slots, page.program, each, to_mathml, page.worked))
+            for n, each in enumerate(page.sets, 2)
+        }
+        given.insert(1, new_numbers(files=files, notebooks=notebooks, live=delivering(live)))
 
 
 def _write(app: Sphinx, doctree: nodes.document, docname: str) -> None:
@@ -77,6 +82,7 @@ def _write(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     for node in doctree.findall(lambda node: isinstance(node, new_numbers | slider)):
         assert isinstance(node, nodes.Element)
         node["addresses"] = [written(*file) for file in node.attributes.pop("files", {}).items()]
+        node["fills"] = [written(*file) for file in node.attributes.pop("notebooks", {}).items()]
         if (live := node.attributes.pop("live", None)) and app.config.elementa_live:
             node["program"] = written("program", live)
 
@@ -85,6 +91,7 @@ def _visit_new_numbers(self: HTML5Translator, node: new_numbers) -> None:
     if not (node["addresses"] or "program" in node):
         raise nodes.SkipNode
     data = f' data-scripts="{" ".join(node["addresses"])}"'
+    data += f' data-fills="{" ".join(node["fills"])}"'
     data += f' data-program="{node["program"]}"' if "program" in node else ""
     self.body.append(f'<p class="sets"{data} hidden></p>\n')
     raise nodes.SkipNode

@@ -1,5 +1,6 @@
 """Arranging the assembled book for print: the whole of it, or the workbook."""
 
+from string import ascii_lowercase
 from typing import Any
 
 from docutils import nodes
@@ -10,6 +11,8 @@ from sphinx.util.texescape import escape
 
 from ...build.ids import is_problem
 from ..page.anatomy import OPEN, heading, subsections
+from ..page.choices import choice
+from ..page.sittings import inputs
 from ..site.catalogue import Entry, entries
 
 WORKBOOK_NOTE = (
@@ -49,6 +52,10 @@ class ArrangeEdition(SphinxPostTransform):
             front.replace(
                 section, [targets, nodes.rubric("", heading(section)), *section.children[1:]]
             )
+        for node in [*self.document.findall(nodes.Element)]:
+            # Paper has no folds, and what a sitting starts from is the answer to an earlier one.
+            if isinstance(node, inputs) or "of-sittings" in node["classes"]:
+                node.parent.remove(node)
         workbook = self.config.elementa_edition == "workbook"
         if workbook:
             front[1:] = [nodes.paragraph("", WORKBOOK_NOTE)]
@@ -121,7 +128,9 @@ def _take_answer(problem: Any, page_id: str) -> nodes.section:
     parts = {heading(part): part for part in subsections(top)}
     top[2:] = [*(parts[name] for name in OPEN), tex(rf"\elroom{{{page_id}}}")]
     label = tex(rf"\label{{answer:{page_id}}}")
-    return nodes.section("", top[0].deepcopy(), label, *parts["Answer"].children[1:])
+    letters = [f"({ascii_lowercase[node['right']]})" for node in parts["Find"].findall(choice)]
+    options = [nodes.paragraph("", f"The right option is {letter}.") for letter in letters]
+    return nodes.section("", top[0].deepcopy(), label, *options, *parts["Answer"].children[1:])
 
 
 def setup(app: Sphinx) -> None:

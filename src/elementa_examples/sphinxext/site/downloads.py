@@ -8,9 +8,9 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
 
-from ...engine.givens import stated
+from ...markup.notebook import exercise
 from ...markup.patches import delivering
-from ..notebook.writer import to_notebook
+from ..notebook.writer import template_of, to_notebook
 from ..page.anatomy import skip
 from ..running import Page
 
@@ -22,6 +22,8 @@ class download(nodes.Inline, nodes.TextElement):
 def offer(top: nodes.section, page: Page) -> None:
     """Add the download links, and say where each cell's output came from."""
     for cell in list(top.findall(nodes.container)):
+        if cell.get("nb_element") == "cell_code":
+            cell["outputs"] = page.worked.outputs.get(cell["cell_index"], [])
         if "cell_output" in cell["classes"] and "tag_remove-input" not in cell.parent["classes"]:
             note = nodes.paragraph(
                 "", "Printed during this build", classes=["cell-note", "no-search"]
@@ -35,9 +37,8 @@ def offer(top: nodes.section, page: Page) -> None:
             )
     for part in top.findall(nodes.section):
         if "part-find" in part["classes"]:  # The notebook's own exercise starts from these.
-            part["snippet"], part["givens"] = "", []
-            if not page.worked.faults:
-                part["snippet"], part["givens"] = page.program.snippet_source, stated(page.program)
+            part["givens"] = "" if page.worked.faults else exercise.givens(page.program, page.worked)
+            part["key"] = exercise.hidden_key(page.program, page.worked)
     if page.program.id:
         link = download("", "Download this page as a notebook", file=f"{page.path.stem}.ipynb")
         top += nodes.paragraph("", "", link, classes=["take-away", "no-search"])
@@ -57,12 +58,12 @@ def _write(
         target = Path(app.builder.get_outfilename(name)).with_name(link["file"])  # type: ignore[attr-defined]
         target.parent.mkdir(parents=True, exist_ok=True)
         assert doctree
-        text = (
-            link["source"] + "\n" if "source" in link else to_notebook(doctree, context["pageurl"])
-        )
-        target.write_text(text, encoding="utf-8", newline="\n")
-        if "source" not in link:  # For `saving.js`, which cannot read the file itself.
-            Path(f"{target}.js").write_text(delivering(text), encoding="utf-8", newline="\n")
+        if "source" in link:
+            target.write_text(link["source"] + "\n", "utf-8", newline="\n")
+            continue
+        notebook = template_of(doctree, context["pageurl"], Path(app.srcdir))
+        target.write_text(to_notebook(notebook, doctree), "utf-8", newline="\n")
+        Path(f"{target}.js").write_text(delivering(notebook), "utf-8", newline="\n")
 
 
 def setup(app: Sphinx) -> None:

@@ -38,10 +38,7 @@
 
   function apply() {
     leaveStep();
-    for (const fold of folds) {
-      fold.open = control.checked;
-      fold.classList.remove("carried");
-    }
+    for (const fold of folds) fold.open = control.checked;
   }
 
   function follow() {
@@ -59,11 +56,6 @@
   });
   control.checked = control.isConnected && ElementaStorage.get(KEY) === "true";
   if (control.checked) apply();
-  // A fold that is open only by a choice made on another page stays off the paper.
-  folds.forEach((fold) => {
-    fold.classList.toggle("carried", control.checked);
-    fold.firstElementChild.addEventListener("click", () => fold.classList.remove("carried"));
-  });
 
   // New numbers start unspoilt. The reader's preference for other pages stands.
   document.addEventListener("elementa-new-numbers", () => {

@@ -1,14 +1,45 @@
-// Downloads from file://, where a browser would open the file in the place of the page.
+// Downloads that hold the numbers on screen. From file://, a plain link would also replace the page.
 "use strict";
 
-if (location.protocol === "file:") {
+(() => {
+  const SLOT = /\ue000([\w-]+)\ue001(.*?)\ue002\1\ue003/gs;
+  const DOTS_FOR_A_PIXEL = 120 / 96;
+  const isHidden = (name) => document.querySelector(`.${name}`)?.hidden;
+
+  /** JupyterLab refuses SVG, so a figure goes in as a PNG on its own paper. */
+  async function picture({ svg, paper }) {
+    const image = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
+    await image.decode();
+    const [width, height] = [image.width, image.height].map((size) => Math.round(size * DOTS_FOR_A_PIXEL));
+    const pen = ElementaDom.make("canvas", { width, height }).getContext("2d");
+    pen.fillStyle = paper;
+    pen.fillRect(0, 0, width, height);
+    pen.drawImage(image, 0, 0, width, height);
+    return pen.canvas.toDataURL("image/png");
+  }
+
+  /** Fill a notebook's template. What the page hides, the notebook leaves out. */
+  async function notebook(script) {
+    const [template, given] = await Promise.all([ElementaWorked.load(script), window.ElementaSets?.fills() ?? {}]);
+    const texts = await Promise.all(Object.entries(given).map(async ([name, fill]) => [name, fill.svg ? await picture(fill) : fill]));
+    const fills = Object.fromEntries(texts);
+    const filled = (text) => text.replace(SLOT, (_, name, own) => (isHidden(name) ? "" : (fills[name] ?? filled(own))));
+    const cells = template.cells.filter(({ within }) => !within.some(isHidden)).map(({ within, ...cell }) => cell);
+    return `${JSON.stringify({ ...template, cells }, (_, value) => (typeof value === "string" ? filled(value) : value), 1)}\n`;
+  }
+
   document.addEventListener("click", async (event) => {
     const link = event.target.closest('a[download]:not([href^="data:"], [href^="blob:"])');
-    if (!link) return;
+    const script = link?.dataset.script;
+    if (!link || (location.protocol !== "file:" && !(script && /[?&](set|givens)=/.test(location.search)))) return;
     event.preventDefault();
-    const { script } = link.dataset;
-    const text = script ? await ElementaWorked.load(script) : link.closest(".cell").querySelector("pre").textContent;
-    const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-    ElementaDom.make("a", { href, download: decodeURIComponent(link.pathname.split("/").at(-1)) }).click();
+    link.parentNode.querySelector(".reply")?.remove();
+    try {
+      const text = script ? await notebook(script) : link.closest(".cell").querySelector("pre").textContent;
+      const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+      ElementaDom.make("a", { href, download: decodeURIComponent(link.pathname.split("/").at(-1)) }).click();
+    } catch {
+      link.after(ElementaDom.make("span", { className: "reply", role: "status" }, " The notebook for these numbers could not be loaded."));
+    }
   });
-}
+})();

@@ -2,9 +2,9 @@
 // A wish is the number of a set or, where Python is in the page, the JSON of the reader's own givens.
 "use strict";
 
-const ElementaSets = (() => {
+window.ElementaSets = (() => {
   const control = document.querySelector(".sets");
-  if (!control) return { count: 1, onShow: (callback) => callback(1) };
+  if (!control) return { count: 1, fills: () => ({}), onShow: (callback) => callback(1) };
 
   const { make, button } = ElementaDom;
   const OWN = 0;
@@ -82,6 +82,12 @@ const ElementaSets = (() => {
     if (shown !== null) callback(numberOf(shown));
   }
 
+  /** What fills the slots of the page's notebook, for the numbers that are shown. */
+  function fills() {
+    if (!isBuilt(shown)) return engine.fills();
+    return shown === 1 ? {} : ElementaWorked.load(control.dataset.fills.split(" ")[shown - 2]);
+  }
+
   // Only `further`, which says its size, leads beyond the built sets.
   const following = () => Math.min(Math.max(1, numberOf(wanted)) + 1, numberOf(shown) > count ? LAST : count);
   const next = button("New numbers", () => go(engine ? following() : (wanted % count) + 1));
@@ -96,5 +102,5 @@ const ElementaSets = (() => {
   // Until its set has come, the page would show another's numbers.
   problem.classList.toggle("awaiting-set", inAddress() !== 1 && isBuilt(inAddress()));
   follow();
-  return { OWN, count, go, onShow };
+  return { OWN, count, go, onShow, fills };
 })();

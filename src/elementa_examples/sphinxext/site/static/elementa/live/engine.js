@@ -50,6 +50,9 @@ window.ElementaEngine = ElementaPython && (() => {
     return python.ask({ problem: known, snippet: shown.snippet ?? known.snippets[shown - 1], exercise, entered }, SECONDS).catch(() => []);
   }
 
+  /** What fills the notebook's slots, for the numbers that Python has worked. */
+  const fills = async () => python.ask({ problem: await problem(), notebook: JSON.stringify(shown.givens) }, SECONDS);
+
   control.after(element);
-  return { problem, work, showing, givens, follow, gauge: { element, tell } };
+  return { problem, work, showing, givens, follow, fills, gauge: { element, tell } };
 })();

@@ -5,7 +5,8 @@ from itertools import pairwise
 from xml.etree.ElementTree import Element, fromstring
 
 from ...engine.paper.tokens import Token, parse, split
-from ...markup.mathml import to_mathml
+from ..mathml import to_mathml
+from ..patches import Maths
 
 WIDEST = 44
 """In ems, as `width` guesses them. A cell of 810 pixels holds a little more."""
@@ -29,9 +30,9 @@ def _ems(element: Element) -> float:
     return sum(inner) + 0.52 * len(element.text or "") + (element.tag == "msqrt")
 
 
-def width(tex: str) -> float:
+def width(tex: str, maths: Maths = to_mathml) -> float:
     try:
-        return _ems(fromstring(to_mathml(tex, True)))
+        return _ems(fromstring(maths(tex, True, ())))
     except ValueError:  # It was cut between a bracket and the command that sizes it.
         return float("inf")
 
@@ -50,20 +51,20 @@ def _cuts(tex: str, level: int) -> list[int]:
     return [b.end if b.text == "," else b.start for a, b in pairwise(tokens) if opens(a, b)]
 
 
-def _lines(tex: str, room: float, level: int = 0) -> list[str]:
-    if level > len(_BREAKS) or width(tex) <= room:
+def _lines(tex: str, room: float, maths: Maths, level: int = 0) -> list[str]:
+    if level > len(_BREAKS) or width(tex, maths) <= room:
         return [tex]
     lines = [""]
     for start, end in pairwise([0, *_cuts(tex, level), len(tex)]):
-        if lines[-1] and width(lines[-1] + tex[start:end]) > room:
+        if lines[-1] and width(lines[-1] + tex[start:end], maths) > room:
             lines.append("")
         lines[-1] += tex[start:end]
-    return [piece for line in lines for piece in _lines(line, room, level + 1)]
+    return [piece for line in lines for piece in _lines(line, room, maths, level + 1)]
 
 
-def broken(tex: str) -> str:
+def broken(tex: str, maths: Maths = to_mathml) -> str:
     """Return a display that fits a cell, if it has places to break at."""
-    if len(tex) < 100 or width(tex) <= WIDEST:
+    if len(tex) < 100 or width(tex, maths) <= WIDEST:
         return tex
     aligned = re.fullmatch(r"\\begin\{aligned\}(.*)\\end\{aligned\}", tex, re.DOTALL)
     body = aligned[1] if aligned else f"&{tex}"
@@ -72,9 +73,9 @@ def broken(tex: str) -> str:
         return tex
     marks = [(t.start, t.end) for t in tokens if t.text in ("&", r"\\")]
     cells = [body[a:b] for (_, a), (b, _) in pairwise([(0, 0), *marks, (len(body), 0)])]
-    room = WIDEST - 1 - max(map(width, cells[::2]))
+    room = WIDEST - 1 - max(width(left, maths) for left in cells[::2])
     rows = (
-        f"{left} & " + r" \\ &\quad ".join(_lines(right, room))
+        f"{left} & " + r" \\ &\quad ".join(_lines(right, room, maths))
         for left, right in zip(cells[::2], cells[1::2], strict=False)
     )
     return r"\begin{aligned}" + r" \\ ".join(rows) + r"\end{aligned}"

@@ -1,9 +1,15 @@
 """The check that a problem's notebook carries. This file is copied into it, from its imports on."""
 
+import base64
+import json
 import re
 from typing import Any
 
 import numpy as np
+
+
+def read(hidden: str) -> Any:
+    return json.loads(base64.b64decode(hidden))
 
 
 def is_right(got: Any, right: Any, tolerance: Any) -> bool:

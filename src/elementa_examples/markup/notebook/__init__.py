@@ -1,0 +1,1 @@
+"""The parts of a page's notebook that depend on its numbers."""
