@@ -99,14 +99,13 @@ def test_each_notebook_is_valid_and_stands_alone(site, name, article, run_alone)
     for display, inline in equations:
         assert not re.search(r"\\(vec|mat|R)\b", display or inline)
         LatexToMathML().convert_with_local_state(display or inline, displaystyle=True)
-    assert sum(len(cell.get("attachments", {})) for cell in prose) == len(
-        shown(article, "svg.drawing")
-    )
+    assert text.count("](data:image/png;base64,") == len(shown(article, "svg.drawing"))
+    assert not re.search("[\ue000-\ue003]", file.read_text("utf-8")), "a slot's mark is left"
     for cell in prose:
         for target in re.findall(
             r"(?<!\\)\]\(<?([^)>]*)", re.sub(r"\$.*?\$|`.*?`", "", cell.source)
         ):
-            assert "://" in target or target.removeprefix("attachment:") in cell.attachments
+            assert "://" in target or target.removeprefix("data:image/png") in cell.attachments
 
 
 @each(PROBLEMS)

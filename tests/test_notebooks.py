@@ -15,8 +15,8 @@ import pytest
 from playwright.sync_api import expect
 from reader import PROBLEM
 
-from elementa_examples.sphinxext.notebook.breaking import width
-from elementa_examples.sphinxext.notebook.check import check
+from elementa_examples.markup.notebook.breaking import width
+from elementa_examples.markup.notebook.check import check
 
 
 def code_of(notebook):
@@ -45,6 +45,12 @@ def test_each_problem_has_givens_a_blank_and_a_check_before_its_folded_solution(
             is_open = cell.source.startswith(("## Variation", "## Draws on"))
             if cell.source.startswith("## ") and not is_open:
                 assert cell.metadata["jp-MarkdownHeadingCollapsed"], file
+                assert cell.metadata.id in notebook.metadata.colab.collapsed_sections, file
+        # Some editors fold nothing, so the check must give nothing away when it is open.
+        assert not re.search(r"\d\.\d|\[\[", marking[marking.index("key = ") :]), file
+        meanings = next(cell.source for cell in notebook.cells if "## Your turn" in cell.source)
+        names = re.findall(r"^(?!option)(\w+) = \.\.\.", blank, re.MULTILINE)
+        assert all(f"`{name}` is " in meanings for name in names), file
 
 
 KEY = [("W", [[1, 2], [3, 4.5]], [[0.01] * 2] * 2, "Step 1"), ("t", [["low est"]], [[0]], "Step 2")]
@@ -69,6 +75,7 @@ def test_the_check_names_the_first_wrong_quantity(mine, said):
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory, browser):
     """Return a function that opens a notebook in a JupyterLab of the test's own, on loopback."""
+    pytest.importorskip("jupyterlab")
     home, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
     settings = home / "lab/user-settings/@jupyterlab/notebook-extension"
     settings.mkdir(parents=True)

@@ -30,3 +30,13 @@ def test_every_package_that_the_source_imports_is_declared_with_bounds():
     owners = packages_distributions()
     used = {canonicalize_name(owners[name][0]) for name in names - {"elementa_examples"}}
     assert len(used) > 10 and used <= set(declared)
+
+
+def test_a_build_installs_no_tool_and_the_tools_change_none_of_its_pins():
+    build, serve, dev = (
+        {line.split()[0] for line in (ROOT / name).read_text().splitlines() if "==" in line}
+        for name in ("requirements.txt", "pins/serve.txt", "pins/dev.txt")
+    )
+    names = {pin.partition("==")[0] for pin in build}
+    assert not names & {"pytest", "playwright", "jupyterlab", "mypy", "ruff", "sphinx-autobuild"}
+    assert {pin for pin in serve | dev if pin.partition("==")[0] in names} <= build

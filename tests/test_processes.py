@@ -7,7 +7,7 @@ import time
 
 import psutil
 import pytest
-from tiny import ROOT, cell, contents, maths, page, run
+from tiny import FIGURE, ROOT, cell, contents, maths, page, run
 
 MEDDLES = cell(
     "import os, numpy as np\n"
@@ -46,6 +46,18 @@ def test_builds_and_reports_crashes_without_fork(book):
     assert maths(book.article("a")) == ["False"], "the process started from nothing"
     book.write({"b.md": page(cell("import os\nos._exit(1)"))})
     assert "b.md:8: ERROR: the page's process died" in run(command).stdout
+
+
+def test_a_first_build_without_fork_is_not_blamed_for_the_font_cache(book, tmp_path):
+    # Matplotlib gives its notice when the listing has taken five seconds. Here it does at once.
+    impatient = tmp_path / "impatient/sitecustomize.py"
+    impatient.parent.mkdir()
+    impatient.write_text("import threading\nthreading.Timer.start = lambda self: self.function()")
+    command = [sys.executable, "-c", WITHOUT_FORK, "html", book.source, book.out]
+    book.write({"a.md": page(FIGURE)})
+    paths = f"{impatient.parent}:{ROOT / 'src'}"
+    result = run(command, MPLCONFIGDIR=str(tmp_path / "cold"), PYTHONPATH=paths)
+    assert result.returncode == 0 and "building the font cache" in result.stdout
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

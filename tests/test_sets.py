@@ -153,3 +153,14 @@ def test_a_slider_works_its_own_stretch_alone(program, argument, shown):
 )
 def test_a_slider_that_would_be_wrong_is_a_fault(program, argument, text, cause):
     assert cause in stops(program, argument, text)[-1].faults[0].cause
+
+
+def test_the_site_and_the_exams_never_share_a_key_and_neither_repeats(program):
+    page = program("x = pick(1, 30, 0.25)")
+    sets = [book := work(page), *work_sets(page, book)]
+    further = FurtherSets(Drawer(page, book), [each.snippet for each in sets])
+    site = [Snippet(each.snippet).run().x for each in sets]
+    site += [next(further.candidates(number))["x"] for number in range(35, 5, -1)]
+    copies = exam_copies(page, sets, [f"copy {n}" for n in range(30)])
+    exams = [Snippet(worked.snippet).run().x for worked, _ in copies]
+    assert len({*site, *exams}) == 35 + 30

@@ -3,6 +3,9 @@
 import csv
 import io
 import re
+import resource
+import signal
+import subprocess
 import sys
 from xml.etree import ElementTree
 
@@ -83,10 +86,12 @@ def test_the_key_and_the_answers_follow_from_the_papers_own_numbers(exam):
 
 
 def test_the_quiz_takes_the_answers_and_has_the_papers_marks(exam):
-    asked = [gap for text in questions(exam) for gap in gaps(text)]
+    every = [gap for text in questions(exam) for gap in gaps(text)]
+    assert {gap.kind for gap in every} == {"NUMERICAL", "SHORTANSWER", "MULTICHOICE_V"}
+    # Question 5 hides its shapes, and so has other boxes.
+    asked = [gap for n, text in enumerate(questions(exam)) if n // 2 != 4 for gap in gaps(text)]
     answers = sorted(rows(exam), key=lambda row: (int(row["question"]), int(row["paper"])))
-    assert {gap.kind for gap in asked} == {"NUMERICAL", "SHORTANSWER", "MULTICHOICE_V"}
-    for gap, row in zip(asked, answers, strict=True):
+    for gap, row in zip(asked, [row for row in answers if row["question"] != "5"], strict=True):
         assert gap.marks == int(row["marks"])
         if gap.kind == "MULTICHOICE_V":
             assert "ABCDEFG"[[o[0] for o in gap.options].index(True)] == row["answer"]
@@ -96,7 +101,8 @@ def test_the_quiz_takes_the_answers_and_has_the_papers_marks(exam):
             value, room = float(row["answer"]), float(row["tolerance"])
             assert gap.mark(f"{value:.4f}")[0] and gap.mark(value + 0.9 * room)[0]
             assert not gap.mark(value + 1.1 * room + 1e-9)[0]
-    total = sum(gap.marks for gap in asked) // 2
+    working = soup(exam / "key.html").select_one(".key").select(".working .marks")
+    total = sum(gap.marks for gap in every) // 2 + sum(int(m.text.strip("[]")) for m in working)
     assert f"{total}\xa0marks, about" in soup(exam / "paper.html").text
     paths = [e.text for e in ElementTree.parse(exam / "quiz.xml").findall("*/category/text")]
     assert len(set(paths)) == 6 and all("&lt;b&gt;1//2" in path for path in paths)
@@ -123,7 +129,8 @@ def test_copies_differ_from_each_other_and_from_the_sites_sets(book):
     published = {6, *map(int, re.findall(r'cell_output pre":\{"html":"(\d+)', scripts))}
     answers = [int(row["answer"]) for row in rows(book.out / "sheet")]
     assert len(published) == 5 and set(answers) == set(range(2, 61, 2)) - published
-    assert len(answers) == 30 and "only 25 different draws" in said
+    assert len(answers) == 30 and "only 25 different draws, so paper 26 has the same key" in said
+    assert "of its keys may also come up on the site" in said
 
 
 def test_a_sheet_repeats_by_its_seed_and_is_replaced_only_on_request(book):
@@ -170,7 +177,7 @@ def test_text_stays_text_in_every_file(book):
     assert "{1:SA" not in text and "{#" not in text
     assert BeautifulSoup(GAP.sub("", text), "html.parser").text.count(words) == 2
     is_right, feedback = gap.mark(1.5 * float(gap.options[0][1].split(":")[0]))
-    assert not is_right and rf"{words} \(\{{y\}}\)" in BeautifulSoup(feedback, "html.parser").text
+    assert not is_right and f"{words} {{y}}" in BeautifulSoup(feedback, "html.parser").text
 
 
 @pytest.mark.parametrize(
@@ -202,3 +209,65 @@ def test_a_broken_page_gives_its_line_and_no_sheet(book):
     result = tiny_sheet(book, "--seed=1")
     assert result.returncode == 1 and re.search(r"double\.md:\d+: ", result.stdout)
     assert not book.out.exists()
+
+
+def test_draws_that_differ_only_in_their_givens_are_one_key(book):
+    snippet = "x = 3\nunused = 1\ny = 2 * x"
+    text = drawn("x = pick(1, 12)\nunused = pick(1, 999)", snippet=snippet)
+    said = tiny_sheet(book.write({"i-9-b01-a.md": text}), "--seed=1", "--copies=9").stdout
+    answers = [row["answer"] for row in rows(book.out / "sheet")]
+    assert len(set(answers[:7])) == 7 and "only 7 different draws" in said
+
+
+def test_the_key_marks_working_and_says_what_follows_from_what(exam):
+    key = soup(exam / "key.html").select_one(".key")
+    assert "An error carried forward costs once" in key.header.text
+    forward, derivation, *_, merges = key.select("section")
+    assert "from (a), (b)" in forward.select(".answer")[2].text
+    assert [m.text for m in derivation.select(".working .marks")] == ["[3]"] * 4
+    assert "deriving the rule" in derivation.text and "deriving" not in forward.text
+    assert "each entry within" in key.text and "up to" not in key.select_one(".answer .form").text
+    assert merges.select(".answer code")
+
+
+def test_no_mark_or_box_tells_a_hidden_shape(book):
+    find = ":::{find} y\n:step: 1\n:hide-shape:\n$y$\n:::"
+    snippet = "import numpy as np\nx = 3\ny = x * np.arange(6).reshape(2, 3)"
+    text = drawn("x = pick(1, 30)", Find=find, snippet=snippet, Solution="### Step 1. Scale")
+    assert tiny_sheet(book.write({"i-9-b01-a.md": text}), "--seed=1").returncode == 0
+    paper = soup(book.out / "sheet/paper.html")
+    assert paper.select_one(".item .marks").text == "[4]" and "5\xa0marks" in paper.h2.text
+    x = int(re.search(r"x=(\d+)", maths(paper)[0])[1])
+    asked = gaps(questions(book.out / "sheet")[0])
+    assert all(gap.mark(n)[0] for gap, n in zip(asked, (2, 3, 5 * x, 15 * x), strict=True))
+
+
+def test_moodle_shows_each_mistake_as_it_was_written(book):
+    finds = "".join(f":::{{find}} y{n}\n:step: 1\n$f(y)$ :)\n:::\n\n" for n in range(14))
+    finds += ":::{mistake} y0 = x / 7\nFirst $\\bar x_1^2$.\n:::\n\n"
+    finds += ":::{mistake} y0 = 1000 * (x / 7000); y1 = 0\nSecond $\\frac{a + b}{2}$.\n:::"
+    snippet = "x = 3\n" + "\n".join(f"y{n} = x / 11 + {n}" for n in range(14))
+    parts = {"Find": finds, "snippet": snippet, "Solution": "### Step 1. Add", "Answer": "There."}
+    text = drawn("x = pick(1, 30)", **parts)
+    assert tiny_sheet(book.write({"i-9-b01-a.md": text}), "--seed=1").returncode == 0
+    (text,) = questions(book.out / "sheet")
+    assert not any(face in text for face in ("(h)", "(n)", "(y)", ":)"))
+    assert "(h)" in BeautifulSoup(text, "html.parser").text
+    first = gaps(text)[0]
+    feedback = first.mark(first.options[1][1].split(":")[0])[1]
+    assert "First x\u0304<sub>1</sub><sup>2</sup>" in feedback and "Second (a + b)/2" in feedback
+
+
+def test_a_sheet_that_cannot_be_written_leaves_the_last_one_whole(book):
+    def fill_the_disk():  # The paper fits, and its key does not.
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        room = (book.out / "sheet/paper.html").stat().st_size + 200
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    assert tiny_sheet(book.write(DOUBLING), "--seed=1").returncode == 0
+    before = contents(book.out)
+    command = [sys.executable, "-m", "elementa_examples.sheet", book.source, book.out]
+    command += ["--problems=I.9.B01", "--seed=2", "--replace"]
+    result = subprocess.run(command, preexec_fn=fill_the_disk, capture_output=True, text=True)
+    assert result.stderr == "File too large. Any earlier sheet is untouched.\n"
+    assert contents(book.out) == before

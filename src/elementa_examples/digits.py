@@ -15,7 +15,8 @@ from .rounding_error import ESTIMATOR, MOST, same
 PLACES = 4
 SPOILT = (
     "the computer's rounding error has reached every digit of this value\n"
-    "    compute it in a way that does not cancel. If the page means to show that, write \\val[machine]{...}"
+    "    compute it in a way that does not cancel. "
+    "If the page means to show that, write \\val[machine]{...}"
 )
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 

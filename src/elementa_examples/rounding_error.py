@@ -37,7 +37,7 @@ ESTIMATOR: ContextVar[ErrorEstimator] = ContextVar("estimator", default=UNKNOWIN
 
 
 def reach(x: Any, among: float = 1.0) -> Any:
-    """Return the most rounding error that `x` may hold, if it arose `among` numbers of that size."""
+    """Return the most rounding error that `x` may hold, if it arose `among` such numbers."""
     return MOST * np.maximum(np.abs(x), among)
 
 

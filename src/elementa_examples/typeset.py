@@ -1,8 +1,8 @@
 """Values as TeX.
 
-A rounded number is wrapped in `\\rounded{...}`, and a shape in `\\shape{...}`. `\\nearly{...}` holds all
-that the code has of a number, where that is not all of it: after an underflow, say, or `round`. The
-build reads these marks to place each ≈ and to keep shapes out of the arithmetic, and removes them.
+A rounded number is wrapped in `\\rounded{...}`, and a shape in `\\shape{...}`. `\\nearly{...}` holds
+all that the code has of a number, where that is not all of it: after an underflow, say, or `round`.
+The build reads these marks to place each ≈ and to keep shapes out of the arithmetic.
 """
 
 import math
@@ -59,7 +59,7 @@ def _shortfall(value: Any, shown: Printed) -> float:
     """Return how far a value that looks exact is from being so, in units of the page's places."""
     if not isinstance(value, int | float | np.number) or abs(int(value)) > 10**300:
         return 0.0
-    estimator, unit = ESTIMATOR.get(), 10.0 ** (shown.exponent - STYLE.get().places)
+    estimator, unit = ESTIMATOR.get(), 10.0 ** max(-300, shown.exponent - STYLE.get().places)
     x = int(value) if isinstance(value, int | np.integer) else float(value)
     if (lost := estimator.lost(x)) > unit:
         raise Spoilt(SPOILT)

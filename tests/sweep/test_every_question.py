@@ -17,6 +17,7 @@ from elementa_examples.sheet import pages as printed
 from elementa_examples.sheet.order import Order
 from elementa_examples.sheet.question import Question
 
+ELSEWHERE = r"snippet|Step \d+ shows|(?i:sitting|another (problem|chapter))"
 ORDER = Order("A sheet", {}, 1, 1, "")
 
 
@@ -34,10 +35,12 @@ def test_each_question_names_no_page_and_has_its_gaps_and_most_fit_a_sheet(brows
             for medium in (printed.PAPER, printed.KEY, moodle.QUIZ)
         )
         text = BeautifulSoup(printed.page("paper", ORDER, [[own]]), "html.parser").main.text
-        assert not ID.search(text) and not re.search(r"snippet|Step \d+ shows", text), program.id
+        assert not ID.search(text) and not re.search(ELSEWHERE, text), program.id
         text = BeautifulSoup(printed.page("key", ORDER, [[key]]), "html.parser").main.text
         assert "Step 1" in text and "\\val" not in text and ":::" not in text, program.id
-        assert sum(gap.marks for gap in gaps(moodle.cloze(quiz))) == own.marks, program.id
+        assert (
+            sum(gap.marks for gap in gaps(moodle.cloze(quiz))) == own.marks - own.working_marks
+        ), program.id
         paper.append(own)
     page = browser.new_page()
     page.set_content(printed.page("paper", ORDER, [paper]))

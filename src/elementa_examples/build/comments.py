@@ -6,7 +6,9 @@ import warnings
 from difflib import get_close_matches
 
 CLAIM = re.compile(r"\s*(claim|need)s? *:(.*)", re.IGNORECASE)
-MISWRITTEN = "this looks like a claim, and would be ignored; write `% claim: ...` on a line of its own"
+MISWRITTEN = (
+    "this looks like a claim, and would be ignored; write `% claim: ...` on a line of its own"
+)
 RUNS_ON = "a claim or a condition is one line, so this would be ignored; give it its own `% claim:`"
 CUTS_A_SENTENCE = (
     r"% at the start of a line hides the rest of it; write \%, or put a blank line before a comment"

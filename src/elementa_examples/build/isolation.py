@@ -59,7 +59,7 @@ def _imports(code: str) -> Iterator[str]:
 
 
 def _are_libraries(imports: set[str], folder: Path) -> bool:
-    """Say whether any is neither Python's own, nor a notebook's tool, nor a file beside the page."""
+    """Say whether any is not Python's own, a notebook's tool or a file beside the page."""
     others = imports - sys.stdlib_module_names - {"IPython", "myst_nb"}
     return any(not any(folder.glob(f"{name}*")) for name in others)
 

@@ -204,7 +204,9 @@ class Scanner:
             if token.type == "heading_open":
                 self.last_display = None
             if token.type == "myst_line_comment":
-                ends_prose = earlier == "paragraph_close" and above is not None and above[1] == line - 1
+                ends_prose = (
+                    earlier == "paragraph_close" and above is not None and above[1] == line - 1
+                )
                 self.comment(line, old, above, ends_prose=ends_prose)
             elif token.map and (token.type in _TEXTS or token.type.startswith("math")):
                 is_code = token.info.startswith(("{code-cell", "{draws"))

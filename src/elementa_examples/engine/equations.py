@@ -11,7 +11,9 @@ from .paper.typed import TYPED, typed_in_maths
 from .program import Equation, Fault, Join, Settled
 
 
-def settle(equation: Equation, values: Mapping[int, str], places: int, *, is_output: bool = False) -> Settled:
+def settle(
+    equation: Equation, values: Mapping[int, str], places: int, *, is_output: bool = False
+) -> Settled:
     """If an equation `is_output` of a cell, its digits were computed, whatever they look like."""
     template, settled = equation.template, Settled(None)
 

@@ -35,7 +35,7 @@ class Cell:
 
     @property
     def is_machine(self) -> bool:
-        """Whether it is about the machine's own arithmetic, whose results then stand as they are."""
+        """Whether it is about the machine's own arithmetic, whose results then stand."""
         return MACHINE_TAG in self.metadata.get("tags", [])
 
 

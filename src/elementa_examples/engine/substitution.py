@@ -187,8 +187,10 @@ def scope(expression: str, names: dict[str, Any]) -> dict[str, Any]:
     return _BUILT_IN | names | {name: _BUILT_IN[name] for name in called}
 
 
-def substitute(expression: str, names: dict[str, Any], value: Any) -> TeX:
+def substitute(expression: str, names: dict[str, Any], value: Any = None) -> TeX:
     """Set `expression` with its numbers put in, and with guard digits if its `value` needs them."""
     tree = ast.parse(expression.strip(), mode="eval").body
     writer = Writer(scope(expression, names))
-    return guarded(lambda: writer.write(tree).text, tex(value))
+    return guarded(
+        lambda: writer.write(tree).text, tex(writer.value(tree) if value is None else value)
+    )

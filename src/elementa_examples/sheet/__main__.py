@@ -40,8 +40,8 @@ def drawn(wanted: Order, server: Server) -> list[list[Worked]]:
             sys.exit(f"{program.id} has no numbers besides the site's. Choose another problem.")
         if (count := len(copies)) < wanted.copies:
             print(
-                f"{program.id} gave only {count} different draws, so paper {count + 1} has the same "
-                "key for it as paper 1, and so on. Widen its {draws}."
+                f"{program.id} gave only {count} different draws, so paper {count + 1} has the "
+                "same key for it as paper 1, and so on. Widen its {draws}."
             )
         if shared := sum(not is_for_exams(key) for _, key in copies):
             print(

@@ -48,7 +48,11 @@ def _outside(html: str) -> str:
 
 def _inside(html: str) -> str:
     """Write HTML for a place in a gap. Moodle undoes one level of entities there, and `\\#`."""
-    kept = re.sub(r"[{}~]|(?<!&)#|\\\Z", lambda sign: f"&#{ord(sign[0])};", " ".join(_without_emoticons(html).split()))
+    kept = re.sub(
+        r"[{}~]|(?<!&)#|\\\Z",
+        lambda sign: f"&#{ord(sign[0])};",
+        " ".join(_without_emoticons(html).split()),
+    )
     return escape(kept, quote=False).replace("#", r"\#")
 
 
@@ -70,9 +74,11 @@ def _feedback(question: Question, quantity: Quantity, box: Box, room: float) -> 
     for mistake in question.mistakes:
         # A gap is marked alone, so a mistake is offered only in the quantity where it first shows.
         first, lead = mistake.leads[0]
-        if first is quantity and lead and (value := box(lead["values"])) != right:
-            if isinstance(value, str) or abs(value - right) > room:
-                slips.append((lead["tolerance"], value, mistake.words))
+        if first is not quantity or not lead:
+            continue
+        value = box(lead["values"])
+        if value != right and (isinstance(value, str) or abs(value - right) > room):
+            slips.append((lead["tolerance"], value, mistake.words))
     offered: dict[str, list[str]] = {}
     for tolerance, value, _ in sorted(slips):
         texts = [
@@ -100,9 +106,13 @@ def _at(row: int, column: int, grid: Grid) -> Any:
 def _unshaped(question: Question, quantity: Quantity) -> list[list[str]]:
     """A box for each entry would show the shape, so ask for that, and for two things more."""
     height, width = np.shape(quantity.key["values"])
-    last = ("Its last entry", partial(_at, -1, -1))
-    total = ("The sum of its entries", lambda grid: float(np.sum(grid)))
-    boxes = [("Its first entry", partial(_at, 0, 0)), last] if is_text(quantity.key["values"]) else [last, total]
+    last: tuple[str, Box] = ("Its last entry", partial(_at, -1, -1))
+    total: tuple[str, Box] = ("The sum of its entries", lambda grid: float(np.sum(grid)))
+    boxes = (
+        [("Its first entry", partial(_at, 0, 0)), last]
+        if is_text(quantity.key["values"])
+        else [last, total]
+    )
     return [
         ["Its number of rows", f"{{1:NUMERICAL:={height}:0}}"],
         ["Its number of columns", f"{{1:NUMERICAL:={width}:0}}"],
@@ -122,7 +132,9 @@ def _asking(question: Question, item: Quantity | Choice) -> str:
     if item.is_veiled:
         rows = _unshaped(question, item)
     else:
-        rows = [[_gap(question, item, partial(_at, i, j)) for j in range(width)] for i in range(height)]
+        rows = [
+            [_gap(question, item, partial(_at, i, j)) for j in range(width)] for i in range(height)
+        ]
     table = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows)
     return f"<p>{words}{item.form and f' ({item.form})'}</p><table>{table}</table>"
 
@@ -155,6 +167,11 @@ def quiz(order: Order, papers: Sequence[Sequence[Question]]) -> str:
             element = SubElement(root, "question", type="cloze")
             _field(element, "name", name + f", paper {copy}" * (len(papers) > 1))
             _field(element, "questiontext", cloze(question), format="html")
-            _field(element, "generalfeedback", _without_emoticons(question.part("Solution")), format="html")
+            _field(
+                element,
+                "generalfeedback",
+                _without_emoticons(question.part("Solution")),
+                format="html",
+            )
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'

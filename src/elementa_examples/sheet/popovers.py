@@ -40,7 +40,9 @@ def _html(element: Element) -> str:
         case "mspace":
             return " " if "width" in element.attrib else ""
     # Text fonts lack the bold and italic alphabets of maths.
-    text = "".join(unicodedata.normalize("NFKC", c) if ord(c) > 0xFFFF else c for c in element.text or "")
+    text = "".join(
+        unicodedata.normalize("NFKC", c) if ord(c) > 0xFFFF else c for c in element.text or ""
+    )
     is_between = element.tag == "mo" and text in _SPACED and element.get("lspace") != "0"
     return (f" {escape(text)} " if is_between else escape(text)) + "".join(parts)
 

@@ -59,7 +59,7 @@ class Quantity:
 
     @property
     def tolerances(self) -> Any:
-        """How far each entry may be from its value. Room for rounding error alone counts as none."""
+        """How far each entry may be from its value. Room for rounding error counts as none."""
         rooms = np.array(self.key["tolerance"], float)
         if is_text(self.key["values"]):
             return rooms

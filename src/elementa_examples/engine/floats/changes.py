@@ -88,7 +88,7 @@ class Lossless(Change):
 
 
 class Unrounded(Follower):
-    """Leaves out `round`. In a cell, rounding to a whole number is part of the method, and stays."""
+    """Leaves out `round`. In a cell, rounding to a whole number is a step, and stays."""
 
     def __init__(self, leader: Leader, noise: set[float]) -> None:
         super().__init__(leader)

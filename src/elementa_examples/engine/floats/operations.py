@@ -66,7 +66,7 @@ def span(value: Any) -> tuple[float, float]:
         sizes = np.abs(value, dtype=float)
         return float(sizes.min(where=sizes > 0, initial=math.inf)), float(sizes.max())
     if isinstance(value, np.ndarray | list | tuple):
-        numbers = value if kind_of(value) in [*"fiub"] else numbers_in(value)
+        numbers: Any = value if kind_of(value) in [*"fiub"] else numbers_in(value)
         listed = [] if numbers is None else numbers.ravel().tolist()
     else:
         listed = [value] if isinstance(value, int | float | np.number) else []
@@ -127,7 +127,7 @@ def _on_paper(operation: "Operation", tie: Tie) -> Any:
     is_pair = name in _COMPARISONS | _BY_QUOTIENT | _SEARCHES or name == "divide"
     if "f" not in map(kind_of, (first, *rest[:is_pair])) and not isinstance(first, list):
         return None
-    x, y = numbers_in(first), numbers_in(rest[0]) if is_pair and rest else 0.0
+    x, y = numbers_in(first), numbers_in(rest[0] if is_pair and rest else 0.0)
     if x is None or y is None or not x.size:
         return None
     if name in _COMPARISONS:
@@ -219,7 +219,9 @@ def _as_written(x: Any) -> Any:
 def _narrowed(operation: "Operation", result: Any) -> Any:
     """Find the results in a narrow type that are right neither as bits nor as decimals."""
     gap = _widened(operation, _as_written) - _as_written(result)
-    is_off = (np.abs(gap) > NEGLIGIBLE * np.abs(result)) & (_widened(operation, numbers_in) != result)
+    is_off = (np.abs(gap) > NEGLIGIBLE * np.abs(result)) & (
+        _widened(operation, numbers_in) != result
+    )
     return np.sign(gap) * is_off
 
 

@@ -36,7 +36,9 @@ _OPERATORS: dict[type, tuple[str, str]] = {
 }
 """What NumPy and the `operator` module call each."""
 _FUNCTIONS = {name: getattr(operator, short) for name, short in _OPERATORS.values()}
-_IN_PLACE = {name: getattr(operator, f"i{short}", None) for name, short in _OPERATORS.values()}
+_IN_PLACE: dict[str, Any] = {
+    name: getattr(operator, f"i{short}", None) for name, short in _OPERATORS.values()
+}
 _NAMES: dict[int, str] = {
     id(getattr(module, name)): name
     for module in (math, np, np.linalg, layers)

@@ -83,7 +83,10 @@ class _Shadowed(ast.NodeTransformer):
         if isinstance(node, ast.pattern):
             return node
         self.generic_visit(node)
-        if MACHINE in (getattr(node, "id", None), getattr(getattr(node, "value", None), "id", None)):
+        if MACHINE in (
+            getattr(node, "id", None),
+            getattr(getattr(node, "value", None), "id", None),
+        ):
             return node
         is_computed = isinstance(node, ast.BinOp | ast.Call) or getattr(node, "attr", "") == "pi"
         is_computed |= isinstance(node, ast.Constant) and isinstance(node.value, float)
@@ -93,7 +96,11 @@ class _Shadowed(ast.NodeTransformer):
         if isinstance(node, ast.Starred | ast.Tuple | ast.List) or not (is_computed or self.names):
             return node
         place = hash(tuple(getattr(node, name) for name in node._attributes))
-        arguments: list[Any] = [node, ast.Constant(place), ast.Constant(is_computed and self.changes)]
+        arguments: list[Any] = [
+            node,
+            ast.Constant(place),
+            ast.Constant(is_computed and self.changes),
+        ]
         return ast.Call(ast.Name("__note__", ast.Load()), arguments, [])
 
     def imported(self, node: ast.Import | ast.ImportFrom, alias: ast.alias) -> ast.stmt:
@@ -107,7 +114,9 @@ class _Shadowed(ast.NodeTransformer):
 
 def _compiled(*statements: ast.stmt, names: bool = False, is_machine: bool = False) -> CodeType:
     tree = ast.Module(list(statements), [])
-    tree = _Shadowed(names=names, changes=not is_machine).visit(tree if is_machine else routed(tree))
+    tree = _Shadowed(names=names, changes=not is_machine).visit(
+        tree if is_machine else routed(tree)
+    )
     return compile(ast.fix_missing_locations(tree), "<shadow>", "exec")
 
 

@@ -83,9 +83,11 @@ def _bound_by(atom: Atom, after: list[Atom], bound: frozenset[str]) -> set[str]:
 
 
 def _is_named_function(atom: Atom, after: list[Atom]) -> bool:
-    """Say whether a word takes arguments. One or two letters, or capitals, make a page's own name."""
+    """Say whether a word takes arguments. One or two letters, or capitals, are a name."""
     is_operator = atom.text.startswith(r"\operatorname")
-    is_word = bool(re.fullmatch(r"[A-Za-z][a-z]{2,}", atom.word or "")) and not (atom.sub or atom.sup)
+    is_word = bool(re.fullmatch(r"[A-Za-z][a-z]{2,}", atom.word or "")) and not (
+        atom.sub or atom.sup
+    )
     return (is_operator or is_word) and spelling(after[:1]) == "("
 
 
@@ -220,7 +222,7 @@ class Evaluator:
 
     def over_an_index(self, sign: Atom, rest: deque[Atom]) -> Value:
         """Work a sum or a product, which takes everything up to the next + or -."""
-        index, _, *start = sign.sub or ()
+        index, _, *start = sign.sub or []
         body = [rest.popleft()] if rest else []
         while rest and rest[0].text not in ("+", "-"):
             body.append(rest.popleft())

@@ -159,7 +159,11 @@ def review(tex: str, places: int = PLACES, *, computed: bool = False) -> Review:
             try:
                 known |= {k: Side(sides[k]) for k in (i, j) if k not in known}
                 fault = _check(result, known[i], signs[i:j], known[j], places, computed=computed)
-                if j == i + 1 and signs[i] in result.loosened and _are_equal_as_shown(known[i], known[j]):
+                if (
+                    j == i + 1
+                    and signs[i] in result.loosened
+                    and _are_equal_as_shown(known[i], known[j])
+                ):
                     result.loosened.pop(signs[i], None)
             except Unreadable:
                 fault = f"is between numbers, but cannot be read{_WAY_OUT}"

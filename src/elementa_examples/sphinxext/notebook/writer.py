@@ -97,7 +97,9 @@ class _Writer:
             return
         self.end_cell()
         outputs = [
-            shown | {"text": _in_slots(cell, shown["text"], "-output")} if "text" in shown else shown
+            shown | {"text": _in_slots(cell, shown["text"], "-output")}
+            if "text" in shown
+            else shown
             for shown in (cell["outputs"] if "cell_output" in boxes else ())
         ]
         code = _in_slots(cell, boxes["cell_input"].astext(), "-code")

@@ -37,7 +37,9 @@ def place(document: nodes.document, page: Page, env: BuildEnvironment) -> Tally:
             node["equation"] = index
         else:  # It is from an included file, from reStructuredText or from a cell's output.
             equation = Equation(node.astext(), line_of(page.path, node))
-            settled = settle(equation, worked.results, program.places, is_output="is_output" in node)
+            settled = settle(
+                equation, worked.results, program.places, is_output="is_output" in node
+            )
             for fault in settled.faults:
                 report(page.path, fault.line, fault.cause)
         relations, unread = relations + settled.checked, unread + settled.unread

@@ -12,7 +12,9 @@ from docutils import nodes
 from ...build.spans import spans
 
 _HELD = re.compile("\ue000([id])([0-9a-f]*)\ue001")
-_NOT_TEXT = re.compile(r"(<(?:script|style|pre|code)\b.*?</(?:script|style|pre|code)>|<[^>]*>)", re.S)
+_NOT_TEXT = re.compile(
+    r"(<(?:script|style|pre|code)\b.*?</(?:script|style|pre|code)>|<[^>]*>)", re.S
+)
 _BRACKETED = re.compile(r"\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
 
 
@@ -50,7 +52,9 @@ def held(output: dict[str, Any]) -> dict[str, Any]:
 
 def _maths(kind: str, digits: str) -> nodes.Element:
     tex = bytes.fromhex(digits).decode()
-    return nodes.math_block("", tex, nowrap=False, number=None) if kind == "d" else nodes.math("", tex)
+    return (
+        nodes.math_block("", tex, nowrap=False, number=None) if kind == "d" else nodes.math("", tex)
+    )
 
 
 def set_maths(document: nodes.document) -> None:

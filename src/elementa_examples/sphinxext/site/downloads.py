@@ -37,7 +37,9 @@ def offer(top: nodes.section, page: Page) -> None:
             )
     for part in top.findall(nodes.section):
         if "part-find" in part["classes"]:  # The notebook's own exercise starts from these.
-            part["givens"] = "" if page.worked.faults else exercise.givens(page.program, page.worked)
+            part["givens"] = (
+                "" if page.worked.faults else exercise.givens(page.program, page.worked)
+            )
             part["key"] = exercise.hidden_key(page.program, page.worked)
     if page.program.id:
         link = download("", "Download this page as a notebook", file=f"{page.path.stem}.ipynb")
