@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from difflib import get_close_matches
 from itertools import pairwise
 from pathlib import Path
@@ -10,7 +11,8 @@ from typing import Any
 import yaml
 from myst_nb.core.read import read_myst_markdown_notebook
 
-from ..engine.program import MACHINE_TAG, Cell, Fault, Program
+from ..engine.program import MACHINE_TAG, Cell, Fault, Heading, Program
+from ..engine.solution import gaps
 from . import frontmatter
 from .ids import is_problem
 from .scanning import scan
@@ -63,7 +65,7 @@ def _read(program: Program, path: Path) -> None:
     if not text.strip():
         raise ValueError("the page is empty")
     notebook = read_myst_markdown_notebook(text, CONFIG, add_source_map=True, path=path)
-    lines, parts = text.split("\n"), [(0, "")]
+    lines = text.split("\n")
     for found, start in zip(notebook.cells, notebook.metadata.source_map, strict=True):
         cell = Cell(found.source, found.cell_type == "code", start, start, _plain(found.metadata))
         program.cells.append(cell)
@@ -74,32 +76,33 @@ def _read(program: Program, path: Path) -> None:
             first = cell.source.split("\n")[0].strip()
             cell.line = next(n + 1 for n in range(start, len(lines)) if first in lines[n])
         if cell.is_code:
-            _read_tags(program, cell, parts[-1][1])
+            _read_tags(program, cell, program.heading_at(start, 2))
         else:
-            parts += [(cell.line + offset, name) for offset, name in _parts(cell.source)]
+            program.headings += _headings(cell)
             cell.start = cell.line
     if is_problem(program.id) and program.snippet is None:
         cause = f'a problem needs a visible code cell under "{SNIPPET_PART}"'
         program.faults.append(Fault(1, cause))
-    _group(program, parts)
+    _group(program)
     _check_variants(program)
+    with suppress(SyntaxError, NameError):  # Running the page reports those, at their lines.
+        program.faults += gaps(program) if is_problem(program.id) else []
 
 
-def _parts(text: str) -> list[tuple[int, str]]:
-    """Return each second-level heading, with the number of lines above it."""
+def _headings(cell: Cell) -> list[Heading]:
     return [
-        (token.map[0], words.content)
-        for token, words in pairwise(PARSER.parse(text))
-        if token.type == "heading_open" and token.tag == "h2" and token.map and not token.level
+        Heading(words.content, int(token.tag[1]), cell.line + token.map[0])
+        for token, words in pairwise(PARSER.parse(cell.source))
+        if token.type == "heading_open" and token.map and not token.level
     ]
 
 
-def _group(program: Program, parts: list[tuple[int, str]]) -> None:
+def _group(program: Program) -> None:
     """The quantities under one heading are an exercise, with the mistakes that follow them."""
     exercise = ""
     for request in program.requests:
         if request.kind == "find":
-            part = max(part for part in parts if part[0] < request.line)[1]
+            part = program.heading_at(request.line, 2)
             exercise = "" if is_problem(program.id) and part == "Find" else part or "Exercise"
         if request.kind in ("find", "mistake"):
             request.exercise = exercise

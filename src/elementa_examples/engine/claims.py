@@ -4,6 +4,7 @@ import ast
 import operator
 from collections.abc import Callable
 from functools import lru_cache, reduce
+from itertools import pairwise
 from types import CodeType
 from typing import Any
 
@@ -64,6 +65,21 @@ def parts(code: str) -> tuple[ast.expr, str]:
             raise ValueError('write one condition, and after a comma at most a "reason"')
         case condition:
             return condition, ast.unparse(condition)
+
+
+def terms_of(condition: ast.expr) -> list[ast.expr]:
+    """Return the conditions that `and` joins, and those of a chain such as `0 < p < 1`."""
+    match condition:
+        case ast.BoolOp(ast.And(), values):
+            return [term for value in values for term in terms_of(value)]
+        case ast.BinOp(left, ast.BitAnd(), right):
+            return [*terms_of(left), *terms_of(right)]
+        case ast.Call(ast.Attribute(inner, "all"), [], []):
+            return terms_of(inner)
+        case ast.Compare(left, signs, others):
+            pairs = zip(signs, pairwise([left, *others]), strict=True)
+            return [ast.Compare(a, [sign], [b]) for sign, (a, b) in pairs]
+    return [condition]
 
 
 @lru_cache(512)

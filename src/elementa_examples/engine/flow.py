@@ -21,15 +21,17 @@ def touched(statement: ast.AST) -> set[str]:
         if isinstance(node, ast.alias):
             names.add(node.asname or node.name.partition(".")[0])
         elif isinstance(getattr(node, "ctx", None), ast.Store):
-            names |= names_in(_base(node))
+            names |= names_in(base_of(node))
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
             names |= names_in(node.value.func) - {"np"}
+            if getattr(node.value.func, "attr", "") == "at":  # As in `np.add.at(a, i, x)`.
+                names |= names_in(base_of(node.value.args[0]))
     return names
 
 
-def _base(node: ast.AST) -> ast.AST:
+def base_of(node: ast.AST) -> ast.AST:
     """Return `a` of `a.b[c]`."""
-    return _base(node.value) if isinstance(node, ast.Subscript | ast.Attribute) else node
+    return base_of(node.value) if isinstance(node, ast.Subscript | ast.Attribute) else node
 
 
 def leading_to(program: Program, needs: list[tuple[int, set[str]]]) -> list[tuple[int, ast.stmt]]:
@@ -79,7 +81,7 @@ def _edges(block: list[ast.stmt], control: set[str]) -> Iterator[tuple[str, set[
                 yield from _edges(body, control)
         for target, value in _pairs(statement):
             yield from (
-                (name, control | names_in(value)) for name in names_in(_base(target)) - {"np"}
+                (name, control | names_in(value)) for name in names_in(base_of(target)) - {"np"}
             )
 
 
@@ -92,16 +94,16 @@ class Flow:
         for name, read in _edges(parsed(source).body, set()):
             self.reads[name] |= read
         self.wholes = {
-            name: names_in(_base(value))
+            name: names_in(base_of(value))
             for statement in parsed(source).body
             for target, value in _pairs(statement)
-            for name in names_in(_base(target))
-            if isinstance(value, ast.Subscript) and isinstance(_base(value), ast.Name)
+            for name in names_in(base_of(target))
+            if isinstance(value, ast.Subscript) and isinstance(base_of(value), ast.Name)
         }
 
     def _holders(self, value: ast.AST) -> set[str]:
         """Return the names that hold a value: its own, or that of an array that it is cut from."""
-        own = names_in(_base(value)) if isinstance(_base(value), ast.Name) else set()
+        own = names_in(base_of(value)) if isinstance(base_of(value), ast.Name) else set()
         return own | (set[str]().union(*(self.wholes.get(n, ()) for n in own)) - self.givens)
 
     def uses(self, later: str, earlier: str) -> bool:

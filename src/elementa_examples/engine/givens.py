@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..snippet import Snippet
+from ..snippet import Snippet, is_written_out
+from .claims import parts, terms_of
 from .program import Program
 
 
@@ -19,6 +20,25 @@ def stated(program: Program) -> list[str]:
         if isinstance(getattr(node, "ctx", None), ast.Store):
             names.add(re.split(r"\W", ast.unparse(node))[0])
     return [name for name in Snippet(program.snippet_source or "").givens() if name in names]
+
+
+def pinned(program: Program) -> dict[str, Any]:
+    """Return, for each given that a condition holds to one value, which of its entries are held.
+
+    Such a condition is `ids == [2, 1, 2]` or `x[0] == 1`, alone or joined by `and`.
+    """
+    givens, held = Snippet(program.snippet_source or "").givens(), dict[str, Any]()
+    conditions = (parts(r.code)[0] for r in program.requests if r.kind == "needs")
+    for term in (term for condition in conditions for term in terms_of(condition)):
+        match term:
+            case ast.Compare(left, [ast.Eq()], [right]) if is_written_out(right):
+                name = getattr(left.value if isinstance(left, ast.Subscript) else left, "id", "")
+                if name in givens:
+                    shape = np.array(givens[name], object).shape
+                    mask = held.setdefault(name, np.zeros(shape, bool))
+                    key = ast.unparse(left.slice) if isinstance(left, ast.Subscript) else "..."
+                    mask[eval(f"np.s_[{key}]", {"np": np} | givens)] = True
+    return held
 
 
 def as_data(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """What the engine takes and gives. All of it is plain data, which `asdict` turns into JSON."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -78,9 +79,17 @@ class Join:
 
 
 @dataclass
+class Heading:
+    text: str
+    level: int
+    line: int
+
+
+@dataclass
 class Program:
     meta: dict[str, Any] = field(default_factory=dict)
     cells: list[Cell] = field(default_factory=list)
+    headings: list[Heading] = field(default_factory=list)
     snippet: int | None = None
     """The index of the cell that holds the givens, and so runs first."""
     requests: list[Request] = field(default_factory=list)
@@ -105,6 +114,16 @@ class Program:
         """Return an exercise's quantities (`find`) or mistakes, by their indices."""
         requests = enumerate(self.requests)
         return {i: r for i, r in requests if r.kind == kind and r.exercise == exercise}
+
+    def heading_at(self, line: int, level: int) -> str:
+        """Return the heading of this level that a line is under, or nothing."""
+        above = [each for each in self.headings if each.line <= line and each.level <= level]
+        return above[-1].text if above and above[-1].level == level else ""
+
+    def step_at(self, line: int) -> int | None:
+        """Return the number of the Solution's step that a line is in."""
+        found = re.match(r"Step (\d+)", self.heading_at(line, 3))
+        return int(found[1]) if found else None
 
     @property
     def snippet_source(self) -> str | None:

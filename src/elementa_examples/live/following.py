@@ -1,11 +1,14 @@
 """Follow-through marks: the snippet, run again from a reader's own values."""
 
+import ast
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from ..engine.answers import AnswerKey
+from ..engine.cells import parsed
+from ..engine.flow import touched
 from ..engine.program import Program
 from ..engine.work import HELPERS
 
@@ -18,18 +21,32 @@ def _as_entered(right: Any, entries: list[Any]) -> Any:
     return type(right)(value.tolist()) if isinstance(right, list | tuple | str) else value[()]
 
 
+def _with_finished(snippet: str, names: list[str]) -> str:
+    """Assign each name to itself once it is finished, so that a change to it comes after that.
+
+    An array may be made empty, and be filled in place by later lines.
+    """
+    statements = parsed(snippet).body
+    for name in names:
+        if touching := [at for at, each in enumerate(statements) if name in touched(each)]:
+            statements.insert(touching[-1] + 1, ast.parse(f"{name} = {name}").body[0])
+    return ast.unparse(ast.Module(statements, []))
+
+
 def follow(program: Program, snippet: str, exercise: str, entered: list[Any]) -> list[Any]:
     """Return what each quantity comes to, given the reader's own values for the earlier ones.
 
     `entered` has the entries of each quantity that the reader has wrong, and None for the rest.
     """
-    key = AnswerKey(program, snippet, HELPERS | {"as_entered": _as_entered}, exercise)
+    finds = [find.code for find in program.asked("find", exercise).values()]
+    source = snippet if exercise else _with_finished(snippet, finds)
+    key = AnswerKey(program, source, HELPERS | {"as_entered": _as_entered}, exercise)
     leads: list[Any] = []
     changes: list[str] = []
-    for find, entries in zip(key.finds, entered, strict=True):
+    for name, entries in zip(finds, entered, strict=True):
         leads.append(None)
         with suppress(Exception):  # The code may fail on those values, or come out right after all.
-            leads[-1] = key.mistake("\n".join(changes)).get(find.code) if changes else None
-        if entries and find.code.isidentifier():
-            changes.append(f"{find.code} = as_entered({find.code}, {entries!r})")
+            leads[-1] = key.mistake("\n".join(changes)).get(name) if changes else None
+        if entries and name.isidentifier():
+            changes.append(f"{name} = as_entered({name}, {entries!r})")
     return leads

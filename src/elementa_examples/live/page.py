@@ -8,7 +8,7 @@ from typing import Any
 
 from ..engine.equations import settle
 from ..engine.givens import as_data, stated
-from ..engine.program import Cell, Equation, Join, Program, Request, Worked
+from ..engine.program import Cell, Equation, Heading, Join, Program, Request, Worked
 from ..markup.mathml import to_mathml
 from ..markup.patches import Slot
 from ..snippet import Snippet
@@ -76,6 +76,7 @@ def revive(data: dict[str, Any]) -> Problem:
     fields = data["program"]
     kinds: dict[str, Any] = {
         "cells": Cell,
+        "headings": Heading,
         "requests": Request,
         "equations": Equation,
         "joins": Join,

@@ -10,10 +10,12 @@ from docutils.parsers.rst import directives
 from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
 
+from ...engine.solution import step_of_slip
 from ...markup.patches import as_json, key_for_page
 from ...markup.places import advice
 from ..faults import line_of, report
 from ..running import Page, RequestDirective, current_page
+from ..site.catalogue import link
 from .anatomy import WORKED, heading, skip
 from .stretches import close
 
@@ -61,10 +63,24 @@ class Find(_InExercise):
 
 
 class Mistake(_InExercise):
+    option_spec: ClassVar[dict[str, Any]] = {
+        "step": directives.nonnegative_int,
+        "name": directives.unchanged_required,
+        "see": directives.unchanged_required,
+    }
+
     def run(self) -> list[nodes.Node]:
         self.assert_has_content()
         words = self.parse_content_to_nodes()
-        return [mistake("", *words, **self.place, values=self.result, classes=["no-search"])]
+        node = mistake("", *words, **self.place, values=self.result, classes=["no-search"])
+        node["called"] = self.options.get("name", "")
+        if passage := self.options.get("see"):
+            page_id, _, anchor = passage.partition("#")
+            self.set_source_info(target := link(page_id, anchor=anchor, names_section=True))
+            taught = [nodes.Text("This is taught in "), target, nodes.Text(".")]
+            node += nodes.paragraph("", "", *taught, classes=["taught"])
+        self.set_source_info(node)
+        return [node]
 
 
 def connect(document: nodes.document, page: Page) -> None:
@@ -84,6 +100,12 @@ def connect(document: nodes.document, page: Page) -> None:
         elif not node.setdefault("anchor", steps.get(node["step"])):
             cause = "{find} needs `:step: n`, where the solution has a heading that starts `Step n`"
             report(page.path, line_of(page.path, node), cause)
+    for slip in document.findall(mistake):
+        request = page.program.requests[slip["request"]]
+        slip["step"] = step_of_slip(page.program, request, [*(slip["values"] or ())])
+        slip["anchor"] = steps.get(slip["step"])
+        if "step" in request.options and not slip["anchor"]:
+            report(page.path, request.line, f"the solution has no Step {slip['step']}")
     given = next((section for section in sections if "part-given" in section["classes"]), None)
     for exercise, first in firsts.items():
         words = advice(page.program, page.worked, exercise)
@@ -106,7 +128,9 @@ def _visit_quantity(self: HTML5Translator, node: quantity) -> None:
 
 
 def _visit_mistake(self: HTML5Translator, node: mistake) -> None:
-    self.body.append(f"{_opening(node, 'values', as_json(node['values']))} hidden>")
+    about = {"name": node["called"], "step": node["step"], "anchor": node["anchor"]}
+    data = "".join(f' data-{name}="{escape(str(x))}"' for name, x in about.items() if x)
+    self.body.append(f"{_opening(node, 'values', as_json(node['values']))}{data} hidden>")
 
 
 def setup(app: Sphinx) -> None:

@@ -51,6 +51,8 @@ class Entry:
     topics: tuple[str, ...]
     minutes: int
     terms: tuple[Term, ...]
+    sections: tuple[tuple[str, str], ...]
+    """The anchor and the heading of each."""
     routes: tuple[Route, ...]
     sets: int
     has_review: bool
@@ -62,17 +64,18 @@ class Entry:
 
 
 def link(
-    page_id: str, text: str = "", *, titled: bool = False, anchor: str = ""
+    page_id: str, text: str = "", *, titled: bool = False, anchor: str = "", names_section: bool = False
 ) -> addnodes.pending_xref:
     """Return a link to an id, to be resolved when every page has been read.
 
     Without `text` it reads as the page's label. A `titled` link shows the title, and so needs no
-    tooltip.
+    tooltip. One that `names_section` shows the heading of its anchor too.
     """
     node = addnodes.pending_xref("", nodes.inline("", text or page_id), reftarget=page_id)
     node.attributes.update(
         refdomain="elementa", reftype="id", titled=titled, refexplicit=bool(text), anchor=anchor
     )
+    node["names_section"] = names_section
     return node
 
 
@@ -109,6 +112,11 @@ class Catalogue(Domain):
         for name, entry in entries(env).items():
             if entry.id == target:
                 words = nodes.Text(entry.full_title if node["titled"] else label_of(target))
+                if node.get("names_section") and (anchor := node["anchor"]):
+                    if anchor not in (sections := dict(entry.sections)):
+                        known = ", ".join(sections)
+                        logger.error("%s has no section %s: %s", target, anchor, known, location=node)
+                    words = nodes.Text(f"{words}, “{sections.get(anchor)}”")
                 text = contnode if node["refexplicit"] else words
                 tip = None if node["titled"] else entry.full_title
                 return make_refnode(builder, fromdocname, name, node.get("anchor"), text, tip)
@@ -169,6 +177,7 @@ def register(env: BuildEnvironment, document: nodes.document, page: Page, tally:
             Term(str(name), educateQuotes(sentence), _taught_at(taught, str(name)))
             for name, sentence in meta.get("defines", {}).items()
         ),
+        sections=tuple((s["ids"][0], s[0].astext()) for s in [*taught.findall(nodes.section)][1:]),
         routes=tuple(node["route"] for node in document.findall(nodes.Element) if "route" in node),
         sets=1 + len(page.sets),
         has_review=any(node.get("kind") == "review" for node in document.findall(nodes.Element)),
