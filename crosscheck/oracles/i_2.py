@@ -50,7 +50,7 @@ def and_and_or(given):
     biases = torch.arange(-reach, reach, spacing).tolist()
     for name, gate in [("and", torch.logical_and), ("or", torch.logical_or)]:
         table = gate(*given.X.T).double()
-        assert torch.equal(table, getattr(given, f"y_{name}"))
+        found[f"y_{name}"] = table
         good = [b for b in biases if torch.equal(step(neuron(given.w, b)(given.X)), table)]
         ends = [good[0] - spacing, good[-1]]  # The lower end is the last bias that fails.
         found[f"range_{name}"] = ends
