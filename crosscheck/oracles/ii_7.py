@@ -58,7 +58,8 @@ def online_softmax(given):
 @oracle("II.7.B03")
 def int8_layer(given):
     delta = torch.linalg.vector_norm(given.W, torch.inf).item() / given.top
-    C = codes(given.W, delta, given.top)
+    # In steps of the scale, and without float noise, so that a half on paper is a half here.
+    C = codes((given.W / delta).round(decimals=9), 1.0, given.top)
     W_hat = delta * C
     E = W_hat - given.W
     outputs = {"z": given.W, "z_hat": W_hat, "error": E}
