@@ -109,7 +109,7 @@ def saved_layer(given):
         "running_mean": given.mu_run,
         "running_var": given.v_run,
     }
-    faulty, mended = (nn.BatchNorm1d(len(given.gamma), eps=TINY) for _ in range(2))
+    faulty, mended = (nn.BatchNorm1d(len(given.gamma), eps=given.eps + TINY) for _ in range(2))
     for layer in faulty, mended:
         layer.load_state_dict(saved)
     with torch.no_grad():
