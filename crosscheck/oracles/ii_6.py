@@ -25,10 +25,10 @@ def feed_forward(given):
 @oracle("II.6.B02")
 def pre_and_post_norm(given):
     x, sublayer = leaf(given.x), linear(given.W)
-    n = functional.layer_norm(x, x.shape, eps=0)
+    n = functional.layer_norm(x, x.shape, eps=given.eps)
     y_pre = x + sublayer(n)
     u = x + sublayer(x)
-    y_post = functional.layer_norm(u, u.shape, eps=0)
+    y_post = functional.layer_norm(u, u.shape, eps=given.eps)
     dn, dx_pre = torch.autograd.grad(y_pre, (n, x), given.dy)
     du, dx_post = torch.autograd.grad(y_post, (u, x), given.dy)
     pre = {"n": n, "y_pre": y_pre, "dn": dn, "dx_pre": dx_pre}
@@ -116,11 +116,11 @@ def count(*modules):
 
 @oracle("II.6.B05")
 def gpt2_parameters(given):
-    d = given.d
+    d, d_ff = given.d, round(given.widening * given.d)
     with torch.device("meta"):
         tokens, places = nn.Embedding(given.vocab, d), nn.Embedding(given.positions, d)
         blocks = [
-            nn.TransformerEncoderLayer(d, given.heads, given.widening * d, norm_first=True)
+            nn.TransformerEncoderLayer(d, given.heads, d_ff, norm_first=True)
             for _ in range(given.blocks)
         ]
         norm, head = nn.LayerNorm(d), nn.Linear(d, given.vocab, bias=False)
