@@ -91,7 +91,8 @@ def gradients_and_depth(given):
         return torch.cat(a[1:]), (a[0].grad / a[1].grad)[0], dw
 
     found = {}
-    for name, w, b in ("A", given.wA, given.bA), ("B", given.wB, given.bB):
+    for name, w in ("A", given.wA), ("B", given.wB):
+        b = -w / 2
         found[f"a{name}"], found[f"f{name}"], found[f"dw{name}"] = chain(w, b, given.depth)
         *_, dw = chain(w, b, given.deep)
         found[f"ratio{name}"] = dw[0] / dw[-1]
