@@ -16,7 +16,7 @@ html_context = {
     "default_mode": "auto",
     "shortcuts": {
         "Problems": "appendix/problems",
-        "Review": "appendix/review",
+        "Progress": "appendix/review",
         "Glossary": "appendix/glossary",
     },
 }

@@ -67,7 +67,7 @@ def measure(engine, site):
 def scripts(browser, site):
     """An empty page with the scripts that read, mark and keep entries."""
     page = browser.new_page()
-    for name in ("numbers", "tokens", "pasting", "patterns", "marking", "../progress/format"):
+    for name in ("numbers", "tokens", "pasting", "patterns", "marking"):
         page.add_script_tag(path=site / f"_static/elementa/checker/{name}.js")
     return page
 

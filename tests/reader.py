@@ -1,5 +1,6 @@
 """What a reader does in a page."""
 
+import json
 import re
 
 CHAPTER = "i-1/i-1-linear-algebra-in-a-layer.html"
@@ -61,3 +62,18 @@ def each_set(page):
 
 def faults_in(measured):
     return [(medium, fault) for medium, result in measured.items() for fault in result["faults"]]
+
+
+def load(page, data):
+    text = data if isinstance(data, bytes) else json.dumps(data).encode()
+    file = {"name": "progress.json", "mimeType": "application/json", "buffer": text}
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Import progress").click()
+    chooser.value.set_files(file)
+    return page.locator(".progress-file [role=status]")
+
+
+def export(page):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export progress").click()
+    return json.loads(download.value.path().read_text("utf-8"))

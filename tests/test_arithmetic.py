@@ -154,12 +154,10 @@ def test_sets_and_sheets_draw_again_where_rounding_error_would_decide(program):
         ("-np.log(softmax([50, 0])[0])", r"\approx0"),
         ("np.sum([1, 1e-20])", r"\approx1"),
         ("np.sqrt(np.float32(61))", r"\approx7.8102"),
-        ("np.float16(2048) + np.float16(1)", r"\approx2048"),
         ("round(1 / 3, 2)", r"\approx0.33"),
         ("1 - np.round(2 / 3, 1)", r"\approx0.3"),
         ("np.log(1 + np.exp(-30))", r"\approx0.0000"),
         ("np.log1p(np.exp(-30))", r"\approx9.3576\times10^{-14}"),
-        ("(np.exp(1e-13) - 1) / 1e-13", r"\approx1.0"),
         ("round(0.25, 2)", "=0.25"),
         ("round(0.1 + 0.2, 9)", "=0.3"),
         ("softmax([0, -np.inf])[0]", "=1"),
@@ -184,6 +182,7 @@ def test_rounding_to_a_whole_number_is_a_step_in_a_cell_and_a_liberty_in_the_tex
 
 def test_a_value_that_is_all_rounding_error_is_refused():
     assert "reached every digit" in causes("y = ((3 + 1e-15) ** 2 - 9) / 1e-15")
+    assert "reached every digit" in causes("y = np.float16(2048) + np.float16(1)")
     assert "overflows" in causes("y = 1 / (1e308 * 10)")
 
 

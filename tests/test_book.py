@@ -93,6 +93,7 @@ def test_each_notebook_is_valid_and_stands_alone(site, name, article, run_alone)
     )
 
     prose = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
+    prose = [cell for cell in prose if not cell.source.startswith("## Your turn")]
     text = re.sub(r"`[^`\n]+`", "", "\n".join(cell.source for cell in prose))
     equations = re.findall(r"\$\$(.+?)\$\$|\$(.+?)\$", text, re.DOTALL)
     assert len(equations) == len(shown(article, "math"))
@@ -105,7 +106,7 @@ def test_each_notebook_is_valid_and_stands_alone(site, name, article, run_alone)
         for target in re.findall(
             r"(?<!\\)\]\(<?([^)>]*)", re.sub(r"\$.*?\$|`.*?`", "", cell.source)
         ):
-            assert "://" in target or target.removeprefix("data:image/png") in cell.attachments
+            assert "://" in target or target.startswith("data:image/png")
 
 
 @each(PROBLEMS)

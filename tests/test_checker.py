@@ -150,6 +150,7 @@ def test_a_link_opens_one_step_and_back_returns(visit, site):
         go_back()
         expect(link).to_be_in_viewport()
         expect(steps).to_have_count(0)
+    expect(quantity(page, "Q").locator("input").first).to_be_focused()
     link.click()
     page.get_by_role("button", name="Show the whole solution").click()
     assert steps.count() >= 10
@@ -214,3 +215,23 @@ def test_a_lessons_exercise_is_checked_and_its_answer_is_folded(book, browser):
     page.keyboard.press("Enter")
     page.get_by_role("link", name="The worked answer").click()
     expect(page.get_by_text("Double it.")).to_be_visible()
+
+
+def test_the_link_opens_the_step_of_the_slip(visit):
+    reply = enter(visit(PROBLEM), ["", "", "-0.5", "", "1"]).first
+    expect(reply).to_contain_text("skipped ReLU")
+    expect(reply.get_by_role("link", name="Step")).to_have_text(["Step 2"])
+    expect(reply.locator(".taught a")).to_contain_text("“")
+
+
+@pytest.mark.parametrize("k", ["-0.2667", "-0.4667"], ids=["made again", "made once"])
+def test_a_mistake_is_named_however_far_it_was_repeated(visit, site, k):
+    texts = [0.5, -0.8, 1.5, 1.36, -1.04, 0.96, 1.3333, k]
+    reply = enter(visit(address(site, "IV.2.B03")), texts).first
+    expect(reply).to_contain_text("as much noise as you took out")
+
+
+def test_no_digit_is_clipped_on_a_phone(visit, site):
+    page = visit(address(site, "II.6.B03"), viewport=PHONE)
+    boxes(page).first.fill("−1.12290")
+    assert boxes(page).first.evaluate("box => box.scrollWidth <= box.clientWidth")

@@ -173,7 +173,15 @@ def test_givens_are_data_within_limits(page, givens, reason):
 def test_a_broken_condition_a_wrapped_integer_and_a_silent_overflow_are_refused(arrive):
     page = arrive("i-9-b01-n.html?givens=" + quote('{"r":-1}'))
     gauge = page.locator(".part-given .gauge")
-    expect(gauge).to_contain_text("condition of the problem: the rate is not negative", **PATIENT)
+    expect(gauge).to_contain_text("only if the rate is not negative", **PATIENT)
+    expect(page.locator(".notice")).to_contain_text("Here r is −1, and must be at least 0.")
+    page.get_by_role("button", name="Use my own numbers").click()
+    own = page.locator(".own-numbers input")
+    for box, text in zip(own.all(), ["1,024", "5", "-3"], strict=True):
+        box.fill(text)
+    box.press("Enter")
+    expect(own.last).to_have_attribute("aria-invalid", "true")
+    expect(page.locator(".own-numbers .refused")).to_have_count(1)
     assert "grows too large" in wish(page, {"n": [50000, 1]})
     assert "overflows" in wish(page, {"r": 800})
     assert "whole numbers" in wish(page, {"n": [1.5, 1]})
@@ -197,6 +205,7 @@ def test_a_part_with_nothing_left_to_say_loses_its_heading(arrive):
     heading = page.get_by_role("heading", name="Check — sanity")
     expect(page.locator(".part-given .gauge")).to_contain_text("leaves out 1 passage", **PATIENT)
     expect(heading).to_be_hidden()
+    expect(page.locator(".page-toc a", has_text="Check — sanity")).to_be_hidden()
     expect(page.get_by_role("heading", name="Where this breaks")).to_be_visible()
     assert wish(page, {"n": [5, 2]}) == ""
     expect(heading).to_be_visible()
@@ -227,6 +236,32 @@ def test_a_slip_that_is_carried_through_gets_its_follow_through_marks(page):
     assert marks(page) == "✓×✓✓↑"
 
 
+def test_follow_through_is_offered_and_is_then_automatic(arrive):
+    page = arrive()
+    enter(page, [-0.5, 7, 0, 7, 6])
+    offer = page.get_by_role("button", name=re.compile(r"what follows from my value \(\d+ MB\)"))
+    expect(offer).to_be_visible()
+    assert not [url for url in page.asked if ".bin" in url]
+    offer.click()
+    expect(page.locator(".entry.carried")).to_have_count(2, **PATIENT)
+    page.reload()
+    expect(page.locator(".entry.carried")).to_have_count(2, **PATIENT)
+
+
+def test_each_set_of_own_numbers_has_its_own_entries_and_notebook(page):
+    for x, text in (([4, 1], "11"), ([4, 2], "22")):
+        wish(page, {"x": x})
+        assert not entered(page)[0]
+        enter(page, [text])
+    wish(page, {"x": [4, 1]})
+    assert entered(page)[0] == "11"
+    with page.expect_download() as saving:
+        page.locator(".take-away a").click()
+    notebook = saving.value.path().read_text("utf-8")
+    assert "x = np.array([4.0, 1.0])" in notebook and "yhat = 7.0000" in notebook
+    assert "the unit is *off*" not in notebook and "data:image" not in notebook
+
+
 def test_a_cell_is_edited_run_stopped_and_reset_without_touching_the_page(page):
     def run(code):
         page.locator(".desk textarea").fill(code)
@@ -245,10 +280,15 @@ def test_a_cell_is_edited_run_stopped_and_reset_without_touching_the_page(page):
     expect(run("x")).to_contain_text("NameError")
     expect(run("while True: print('again')")).to_contain_text("the limit is 20,000 characters")
     expect(run("import numpy\nnumpy.maximum = numpy.minimum\n3 + 4")).to_have_text("7")
+    expect(run("input()")).to_contain_text("put the value in the code")
     run("while True: pass")
     page.get_by_role("button", name="Stop").click()
     expect(page.locator(".desk pre")).to_have_text("Stopped.")
-    expect(run("while True: pass")).to_contain_text("Stopped after 10 seconds", **PATIENT)
+    endless = "print('so far')\nwhile True: pass"
+    expect(run(endless)).to_contain_text("so far\nStopped after 10 seconds", **PATIENT)
+    for number in (2, 1):
+        page.evaluate("number => ElementaSets.go(number)", number)
+        expect(page.locator(".desk textarea")).to_have_value(endless)
     page.get_by_role("button", name="Reset").click()
     expect(page.locator(".cell_output")).to_contain_text("yhat = 2.0000")
     wish(page, {"x": [4, 1]})

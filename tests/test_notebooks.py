@@ -122,8 +122,8 @@ def test_a_reader_works_a_problem_in_jupyterlab(lab, site):
         cells.first.locator(".cm-content").click()
     solution = page.locator(".jp-MarkdownCell", has=page.get_by_role("heading", name="Solution"))
     solution.get_by_role("button", name="hidden").click()
-    expect(notebook.locator("img")).to_be_visible()
-    page.wait_for_function("document.querySelector('.jp-Notebook img').naturalWidth > 300")
+    expect(notebook.locator("img[alt]")).to_be_visible()
+    page.wait_for_function("document.querySelector('.jp-Notebook img[alt]').naturalWidth > 300")
 
 
 def test_the_widest_equations_fit_a_cell_in_jupyterlab(lab, site, tmp_path):

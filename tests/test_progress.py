@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
-from reader import PROBLEM, RIGHT, address, answers, boxes, enter, entered, marks
+from reader import PROBLEM, RIGHT, address, answers, boxes, enter, entered, export, load, marks
 from tiny import problem, soup
 
 REVIEW = "appendix/review.html"
@@ -28,21 +28,6 @@ def status(page):
     return page.locator(".bd-links a.current .status")
 
 
-def load(page, data):
-    text = data if isinstance(data, bytes) else json.dumps(data).encode()
-    file = {"name": "progress.json", "mimeType": "application/json", "buffer": text}
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Import progress").click()
-    chooser.value.set_files(file)
-    return page.locator(".progress-file [role=status]")
-
-
-def export(page):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Export progress").click()
-    return json.loads(download.value.path().read_text("utf-8"))
-
-
 def test_entries_and_marks_are_kept_for_each_set(visit):
     page = visit(PROBLEM)
     enter(page, ["-1/2", "7"])
@@ -57,16 +42,34 @@ def test_entries_and_marks_are_kept_for_each_set(visit):
     assert entered(page) == ["-1/2", "7", "", "", ""] and marks(page) == "✓×   "
 
 
-def test_clear_can_be_undone(visit):
+def test_clear_can_be_undone_after_a_reload_and_another_clear(visit):
     page = visit(PROBLEM)
     enter(page, RIGHT[:4])
     find = page.locator(".part-find")
     find.get_by_role("button", name="Clear").dblclick()
     assert entered(page) == [""] * 5
     boxes(page).first.fill("8")
-    find.get_by_role("button", name="Undo").click()
+    find.get_by_role("button", name="Clear").click()
+    page.reload()
+    for _ in range(2):
+        find.get_by_role("button", name="Undo").click()
     page.reload()
     assert entered(page) == ["8", *RIGHT[1:4], ""]
+    expect(find.get_by_role("button", name="Undo")).to_be_hidden()
+
+
+def test_a_sitting_is_cleared_alone_and_a_reader_comes_back_to_where_they_stopped(visit, site):
+    page = visit(address(site, "II.6.B03"))
+    first, second, third = page.locator(".sitting").all()[:3]
+    done = first.locator("input").count()
+    enter(page, [f"{x:.4f}" for x in answers(page)[:done]])
+    for sitting in (second, third):
+        sitting.locator("input").first.fill("1")
+    second.get_by_role("button", name="Clear").click()
+    go(page, site, "index.html").locator(".resume a").click()
+    expect(third.locator("input").nth(1)).to_be_focused()
+    expect(third.locator("input").first).to_be_in_viewport()
+    assert marks(page).rstrip() == "✓" * done and entered(page)[done:].count("1") == 1
 
 
 def test_entries_for_an_earlier_edition_are_set_aside(browser, book):
@@ -133,6 +136,74 @@ def test_a_choice_under_find_is_part_of_solving(visit, site):
     expect(status(page)).to_have_text("Solved unaided")
 
 
+def test_trying_the_options_is_help_and_a_variations_answer_is_not(visit, site):
+    page = visit(address(site, "I.6.B04"))
+    enter(page, answers(page))
+    choice = page.locator(".part-find .choice")
+    right = int(choice.get_attribute("data-right"))
+    for at in (int(not right), right):
+        choice.locator("button.option").nth(at).click()
+    expect(status(page)).to_have_text("Solved after looking")
+    go(page, site, PROBLEM).locator("summary", has_text="Worked answer").click()
+    enter(page, RIGHT)
+    expect(status(page)).to_have_text("Solved unaided")
+
+
+def test_a_review_runs_through_what_is_due_and_ends(visit, site):
+    page, now = visit(PROBLEM), datetime(2030, 1, 10, 15)
+    page.clock.set_fixed_time(now)
+    for name in ("I.1.B02", "I.1.B01", "I.10.B02"):
+        enter(go(page, site, address(site, name)), answers(page))
+        if name == "I.1.B01":  # The next problem is solved, so it opens on other numbers.
+            link = page.locator(".reply a", has_text="I.1.B02")
+            expect(link).to_have_attribute("href", re.compile("set=2"))
+    page.clock.set_fixed_time(now + timedelta(1))
+    go(page, site, REVIEW).get_by_role("link", name="Start your review").click()
+    for name, onward in [("I.1.B01", "Next in"), ("I.1.B02", "Skip this"), ("I.10.B02", "Finish your")]:
+        expect(page.locator("h1")).to_contain_text(name)
+        expect(page.locator(".sets")).to_contain_text("Set 2")
+        assert not any(entered(page)) and not page.get_by_role("button", name="Undo").count()
+        if onward != "Skip this":
+            enter(page, answers(page))
+        page.get_by_role("link", name=onward).click()
+    expect(page.locator(".review")).to_contain_text("Your review is finished. You skipped 1 problem")
+
+
+def test_one_page_shows_the_standing_the_repeated_mistakes_and_what_to_do(visit, site):
+    page = visit(REVIEW)
+    expect(page.locator(".next-step")).to_contain_text("Start with I.1.B01")
+    for number in (1, 2):
+        go(page, site, f"{PROBLEM}?set={number}")
+        expect(page.locator(".sets")).to_contain_text(f"Set {number}")
+        lead = page.locator(".mistake", has_text="You skipped ReLU").first.get_attribute("data-values")
+        right, wrong = answers(page), json.loads(lead)
+        for _ in range(2):  # Checking again is no second time.
+            enter(page, [*right[:2], *wrong["a1"]["values"][0], *wrong["yhat"]["values"][0]])
+        enter(page, right)
+    go(page, site, REVIEW)
+    repeated = page.locator(".repeated-mistakes li")
+    expect(repeated).to_contain_text("Skipped the activation: 2 times, in I.1.B01")
+    expect(page.locator(".next-step")).to_contain_text("One mistake keeps coming back")
+    expect(page.locator(".chapter-standing tbody tr").first).to_contain_text("1 of 5")
+    assert Axe().run(page, options={"preload": False}).violations_count == 0
+    repeated.get_by_role("link").click()
+    expect(page.locator(":target")).to_be_in_viewport()
+
+
+def test_a_reader_with_much_to_lose_is_asked_to_export_it(visit, site):
+    page = visit(REVIEW, "navigator.storage.persist = async () => (window.wasAsked = true)")
+    record = {"solves": [{"at": 1796132002852, "set": 1, "unaided": True}], "sets": {}}
+    problems = {f"I.2.B0{n}": record for n in range(1, 5)}
+    load(page, {"format": "elementa-progress", "version": 1, "problems": problems})
+    expect(page.locator(".chapter-standing")).to_contain_text("4 of 5")
+    assert not page.locator(".backup").count()
+    reply = enter(go(page, site, PROBLEM), RIGHT)
+    assert page.evaluate("window.wasAsked")
+    with page.expect_download():
+        reply.get_by_role("button", name="Export a copy").click()
+    assert not go(page, site, REVIEW).locator(".backup").count()
+
+
 def test_reviews_come_at_growing_intervals_with_unseen_numbers(visit, site):
     page, now = visit(PROBLEM), datetime(2030, 1, 10, 15)
     page.clock.set_fixed_time(now)
@@ -161,9 +232,19 @@ def test_a_saved_sample_of_version_1_opens_whole_and_merges(visit, site):
     sample = json.loads(SAMPLE.read_text("utf-8"))
     page = visit(REVIEW)
     expect(load(page, sample)).to_contain_text("Imported 3 problems")
-    assert export(page) == sample
-    load(page, sample)
-    assert export(page) == sample
+    migrated = export(page)
+    for name, old in sample["problems"].items():
+        new = migrated["problems"][name]
+        assert new["solves"] == old["solves"] and new["sets"].keys() == old["sets"].keys()
+        for number, kept in old["sets"].items():
+            entries = {
+                f"{quantity} @{entry['edition']}": {k: v for k, v in entry.items() if k != "edition"}
+                for quantity, entry in kept["entries"].items()
+            }
+            assert new["sets"][number] == kept | {"entries": entries, "cleared": []}
+    for again in (sample, migrated):
+        load(page, again)
+        assert export(page) == migrated
     go(page, site, PROBLEM)
     assert entered(page) == RIGHT and marks(page) == "✓" * 5
     expect(status(page)).to_have_text("Solved after looking")
@@ -184,14 +265,14 @@ def test_a_bad_file_gets_a_message_and_changes_nothing(visit, site):
         (text[:-40].encode(), "not JSON"),
         (b"", "not JSON"),
         ([1], "not a file of Elementa's"),
-        (sample | {"version": 2}, "later edition"),
+        (sample | {"version": 3}, "later edition"),
         (
             sample | {"problems": sample["problems"] | {"<img src=x>": {}}},
             "at problems <img src=x>",
         ),
         (sample | {"problems": sample["problems"] | {"__proto__": {}}}, "damaged"),
         (re.sub(r'"misses": \d', '"misses": "x"', text).encode(), "sets 1 misses"),
-        (b" " * 5_000_001, "over 5 MB"),
+        (b" " * 20_000_001, "over 20 MB"),
     ]:
         expect(load(page, data)).to_contain_text(message)
         expect(page.locator(".progress-file")).to_contain_text("Nothing has changed")

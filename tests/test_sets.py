@@ -7,6 +7,7 @@ from tiny import cell, drawn, page
 from elementa_examples.build.reading import read
 from elementa_examples.engine import sets as engine
 from elementa_examples.engine.drawing import Dice
+from elementa_examples.engine.pools import FurtherSets, exam_copies
 from elementa_examples.engine.sliders import work_slider
 from elementa_examples.engine.work import work
 from elementa_examples.snippet import Snippet
@@ -156,9 +157,9 @@ def test_a_slider_that_would_be_wrong_is_a_fault(program, argument, text, cause)
 
 
 def test_the_site_and_the_exams_never_share_a_key_and_neither_repeats(program):
-    page = program("x = pick(1, 30, 0.25)")
-    sets = [book := work(page), *work_sets(page, book)]
-    further = FurtherSets(Drawer(page, book), [each.snippet for each in sets])
+    page = program(drawn("x = pick(1, 30, 0.125)", snippet="x = 3.125\ny = 2 * x"))
+    sets = [book := work(page), *engine.work_sets(page, book)]
+    further = FurtherSets(engine.Drawer(page, book), [each.snippet for each in sets])
     site = [Snippet(each.snippet).run().x for each in sets]
     site += [next(further.candidates(number))["x"] for number in range(35, 5, -1)]
     copies = exam_copies(page, sets, [f"copy {n}" for n in range(30)])

@@ -30,7 +30,7 @@ def test_a_handout_is_one_sheet_with_no_entry_and_what_is_open_prints(visit, siz
 def test_a_handout_in_sittings_holds_no_earlier_answer(visit, site):
     page = visit(address(site, "I.6.B05"))
     inputs = page.locator(".sitting .inputs").last
-    later = re.search(r"\d\.\d{4,}", inputs.text_content())[0]
+    later = max(inputs.locator("mn").all_text_contents(), key=len)
     assert later not in "".join(printed(page))
     inputs.locator("summary").click()
     assert later in "".join(printed(page))

@@ -9,6 +9,7 @@ import random
 from collections import Counter
 from contextvars import copy_context
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pytest
@@ -242,6 +243,17 @@ def gap(text, row, k):
     return abs(float(text) - row[k]) - 0.01 * abs(row).max()
 
 
+def stands_apart(e, marked, at):
+    """A right quantity with no tie to a wrong one shows only that a slip was not made again."""
+
+    def sources(q):
+        return {q}.union(*map(sources, e.keys[q]["uses"]))
+
+    sources = cache(sources)
+    wrong = [q for q, (found, *_) in enumerate(marked) if {"wrong", "waiting"} & set(found)]
+    return bool(wrong) and not any(q in sources(at) or at in sources(q) for q in wrong)
+
+
 def test_no_diagnosis_contradicts_an_entry(exercises, mark):
     false, total, diagnosed = [], 0, 0
     for e in exercises:
@@ -253,9 +265,9 @@ def test_no_diagnosis_contradicts_an_entry(exercises, mark):
             for q, m in named(marked):
                 gaps = [
                     gap(text, row, k)
-                    for row, typed in zip(wrong[m], texts, strict=True)
+                    for at, (row, typed) in enumerate(zip(wrong[m], texts, strict=True))
                     for k, text in enumerate(typed)
-                    if text
+                    if text and not stands_apart(e, marked, at)
                 ]
                 if max(gaps) > 0.005 or np.array_equal(wrong[m][q], right[q]):
                     false.append((e.label, e.mistakes[m], texts))

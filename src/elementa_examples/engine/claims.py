@@ -88,12 +88,16 @@ def compiled(code: str) -> CodeType:
     return compile(ast.fix_missing_locations(tree), "<claim>", "eval")
 
 
-def holds(code: CodeType, names: dict[str, Any]) -> bool:
-    """An array holds if all of its entries do."""
+def truth_of(code: CodeType, names: dict[str, Any]) -> Any:
     truth = np.asarray(eval(code, names | {"__compare__": _chain}))
     if truth.dtype != bool:
         raise TypeError("this is not true or false; compare it with something")
-    return bool(truth.all())
+    return truth
+
+
+def holds(code: CodeType, names: dict[str, Any]) -> bool:
+    """An array holds if all of its entries do."""
+    return bool(truth_of(code, names).all())
 
 
 def broken(request: Request) -> Fault:

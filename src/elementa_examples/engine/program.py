@@ -141,6 +141,17 @@ class Settled:
 
 
 @dataclass
+class Breach:
+    """How some givens break a condition."""
+
+    reason: str
+    finding: str
+    """What the value is, and its limit, if the condition is a comparison."""
+    entries: dict[str, list[int]]
+    """The names that the comparison reads, with the entries that fail it, where that is known."""
+
+
+@dataclass
 class Worked:
     snippet: str | None = None
     """The snippet's source, with the givens that were used."""
@@ -152,6 +163,7 @@ class Worked:
     faults: list[Fault] = field(default_factory=list)
     left_out: list[Span] = field(default_factory=list)
     """Text that was not worked, because it is not shown with these givens."""
+    breaches: list[Breach] = field(default_factory=list)
 
     def leaves_out(self, line: int) -> bool:
         return any(first <= line <= last for first, last in self.left_out)

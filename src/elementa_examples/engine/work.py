@@ -29,6 +29,7 @@ from ..snippet import SNIPPET, Snippet
 from ..typeset import NotAFraction, tex
 from . import claims
 from .answers import AnswerKey, Invisible
+from .breaches import breach_of
 from .cells import FILE, FLOOD, MOST_OUTPUT, SCREEN, Screen, display, parsed
 from .equations import check_join, settle
 from .floats.guard import NO_VALUE
@@ -144,6 +145,8 @@ def _run(program: Program, worked: Worked, watch: Watch, goes_on: bool) -> None:
                             worked.left_out.append(step.span)
                         elif step.kind in claims.KINDS and not result:
                             faults.append(claims.broken(step))
+                            if step.kind == "needs":
+                                worked.breaches.append(breach_of(step, _scope(step, names)))
             except BaseException as error:
                 faults.append(_blame(step, error))
             with watch(step.line):
@@ -164,7 +167,7 @@ def _complaint(step: Cell | Request, text: str) -> Fault:
     first = text.strip().split("\n")[0][:200]
     cause = f"the code wrote to stderr: {first}"
     if NO_VALUE in text:
-        return Fault(step.line, f"{NO_VALUE}\n    {cause}", by_draw=True)
+        return Fault(step.line, f"{cause}\n    {NO_VALUE}", by_draw=True)
     return Fault(step.line, cause)
 
 

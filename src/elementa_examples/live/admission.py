@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,14 @@ _TEXT = re.compile(r"[\w </>#.'-]{1,60}")
 
 
 class Refusal(Exception):
-    """Its one argument is the reason, in words for the reader."""
+    """A reason in words for the reader, and the `boxes` at fault.
+
+    Those are the places of some entries in each given, counted in reading order, or none for any.
+    """
+
+    def __init__(self, reason: str, boxes: dict[str, list[int]] | None = None) -> None:
+        super().__init__(reason)
+        self.boxes = boxes or {}
 
 
 def _sizes(value: Any) -> Iterator[float]:
@@ -32,31 +40,33 @@ def _sizes(value: Any) -> Iterator[float]:
             yield abs(item)
 
 
-def _number(name: str, own: Any, new: Any, sizes: list[float]) -> Any:
+def _number(name: str, own: Any, new: Any, sizes: list[float], place: int) -> Any:
+    box = {name: [place]}
     low, high = min(SMALLEST, min(sizes) / REACH), max(LARGEST, max(sizes) * REACH)
     if not isinstance(new, int | float):
         raise Refusal(f"{name} takes numbers, in the shape that the book's has.")
     if new and not low <= abs(new) <= high:
-        raise Refusal(f"Each number of {name} must be 0, or from {low:g} to {high:g} in size.")
+        raise Refusal(f"Each number of {name} must be 0, or from {low:g} to {high:g} in size.", box)
     if isinstance(own, bool) and new not in (0, 1):
-        raise Refusal(f"{name} takes 0 or 1.")
+        raise Refusal(f"{name} takes 0 or 1.", box)
     if isinstance(own, int) and new != int(new):
-        raise Refusal(f"{name} takes whole numbers in this problem.")
+        raise Refusal(f"{name} takes whole numbers in this problem, and {new} is not one.", box)
     return type(own)(new + 0)
 
 
-def _conformed(name: str, own: Any, new: Any, sizes: list[float]) -> Any:
+def _conformed(name: str, own: Any, new: Any, sizes: list[float], places: Iterator[int]) -> Any:
     """Return `new` with the types of `own`, whose shape it must have."""
     own = own.tolist() if isinstance(own, np.ndarray | np.generic) else own
     if isinstance(own, list | tuple | range):
         if not isinstance(new, list) or len(new) != len(own):
             raise Refusal(f"{name} must have the shape that the book's has.")
-        items = [_conformed(name, *pair, sizes) for pair in zip(own, new, strict=True)]
+        items = [_conformed(name, *pair, sizes, places) for pair in zip(own, new, strict=True)]
         return tuple(items) if isinstance(own, tuple) else items
+    place = next(places)
     if not isinstance(own, str):
-        return _number(name, own, new, sizes)
+        return _number(name, own, new, sizes, place)
     if not (isinstance(new, str) and (new == own or _TEXT.fullmatch(new))):
-        raise Refusal(f"{name} takes text of up to 60 letters, digits and spaces.")
+        raise Refusal(f"{name} takes text of up to 60 letters, digits and spaces.", {name: [place]})
     return new
 
 
@@ -65,8 +75,8 @@ def _given(name: str, new: Any, models: list[Any]) -> Any:
     sizes = [*_sizes(as_data(models)), 1]
     for model in models[1:]:  # In a few problems, a given's shape differs from set to set.
         with suppress(Refusal):
-            return _conformed(name, model, new, sizes)
-    return _conformed(name, models[0], new, sizes)
+            return _conformed(name, model, new, sizes, count())
+    return _conformed(name, models[0], new, sizes, count())
 
 
 def admitted(text: str, snippets: list[str], names: list[str]) -> dict[str, Any]:

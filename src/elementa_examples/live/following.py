@@ -13,7 +13,7 @@ from ..engine.program import Program
 from ..engine.work import HELPERS
 
 
-def _as_entered(right: Any, entries: list[Any]) -> Any:
+def as_entered(right: Any, entries: list[Any]) -> Any:
     """Return a reader's entries in the shape and, where they allow, the type of the right value."""
     value = np.reshape(entries, np.shape(right))
     is_whole = np.asarray(right).dtype.kind in "iub" and (value % 1 == 0).all()
@@ -21,7 +21,7 @@ def _as_entered(right: Any, entries: list[Any]) -> Any:
     return type(right)(value.tolist()) if isinstance(right, list | tuple | str) else value[()]
 
 
-def _with_finished(snippet: str, names: list[str]) -> str:
+def with_finished(snippet: str, names: list[str]) -> str:
     """Assign each name to itself once it is finished, so that a change to it comes after that.
 
     An array may be made empty, and be filled in place by later lines.
@@ -39,8 +39,8 @@ def follow(program: Program, snippet: str, exercise: str, entered: list[Any]) ->
     `entered` has the entries of each quantity that the reader has wrong, and None for the rest.
     """
     finds = [find.code for find in program.asked("find", exercise).values()]
-    source = snippet if exercise else _with_finished(snippet, finds)
-    key = AnswerKey(program, source, HELPERS | {"as_entered": _as_entered}, exercise)
+    source = snippet if exercise else with_finished(snippet, finds)
+    key = AnswerKey(program, source, HELPERS | {"as_entered": as_entered}, exercise)
     leads: list[Any] = []
     changes: list[str] = []
     for name, entries in zip(finds, entered, strict=True):

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ..engine.equations import settle
-from ..engine.givens import as_data, stated
+from ..engine.givens import as_data, pinned, stated
 from ..engine.program import Cell, Equation, Heading, Join, Program, Request, Worked
 from ..markup.mathml import to_mathml
 from ..markup.patches import Slot
@@ -22,6 +22,8 @@ class Passage:
     kind: str
     lines: tuple[int, int]
     is_vital: bool
+    lead: str = ""
+    """The class of a paragraph that leads into it, and would be left hanging without it."""
 
     def holds(self, line: int) -> bool:
         return self.lines[0] <= line < self.lines[1]
@@ -53,6 +55,11 @@ def _symbol(program: Program, name: str) -> str:
     return ""
 
 
+def _is_whole(given: Any) -> bool:
+    data = as_data(given)
+    return all(map(_is_whole, data)) if isinstance(data, list) else isinstance(data, int)
+
+
 def describe(
     program: Program, sets: Sequence[Worked], slots: list[Slot], passages: list[Passage]
 ) -> dict[str, Any]:
@@ -68,6 +75,8 @@ def describe(
         "sets": [{name: as_data(each[name]) for name in names} for each in givens],
         "snippets": snippets,
         "places": [(n, sets[0].results[n]["places"]) for n in program.asked("find")],
+        "wholes": [name for name in names if _is_whole(givens[0][name])],
+        "pinned": {name: held.ravel().tolist() for name, held in pinned(program).items()},
         "symbols": {name: _symbol(program, name) for name in names},
     }
 

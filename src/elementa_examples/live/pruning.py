@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..engine.claims import parts
-from ..engine.program import Fault, Worked
+from ..engine.floats.guard import NO_VALUE
+from ..engine.flow import Flow
+from ..engine.program import Breach, Fault, Worked
 from .admission import Refusal
 from .page import Passage, Problem
 
@@ -11,10 +12,22 @@ from .page import Passage, Problem
 _OF_FIGURES = ("ImportError", "ModuleNotFoundError", "NameError")
 
 
-def _cannot(fault: Fault) -> Refusal:
-    return Refusal(
-        f"The problem cannot be worked with these numbers ({fault.cause.splitlines()[0]})."
-    )
+def _cannot(problem: Problem, fault: Fault) -> Refusal:
+    cause = fault.cause.splitlines()[0].rpartition("Spoilt: ")[2]
+    cause = NO_VALUE if NO_VALUE in fault.cause else cause
+    boxes: dict[str, list[int]] = {name: [] for name in problem.sets[0]}
+    return Refusal(f"The problem cannot be worked with these numbers: {cause}.", boxes)
+
+
+def _broken(problem: Problem, breach: Breach) -> Refusal:
+    """The boxes at fault are those of the givens that the condition reads, directly or not."""
+    flow = Flow(problem.program.snippet_source or "", set())
+    boxes = {name: at for name, at in breach.entries.items() if name in problem.sets[0]}
+    others = [name for name in breach.entries if name not in boxes]
+    for given in problem.sets[0]:
+        if any(flow.uses(name, given) for name in others):
+            boxes[given] = []
+    return Refusal(f"The problem can be worked only if {breach.reason}. {breach.finding}".strip(), boxes)
 
 
 def _spoilt(problem: Problem, fault: Fault) -> Iterator[Passage]:
@@ -25,7 +38,7 @@ def _spoilt(problem: Problem, fault: Fault) -> Iterator[Passage]:
     around = [passage for passage in problem.passages if passage.holds(line)]
     cell = max((c for c in program.cells if c.start <= line), key=lambda c: c.start, default=None)
     if not around or cell is program.cells[program.snippet or 0]:
-        raise _cannot(fault)
+        raise _cannot(problem, fault)
     spoilt = around[-1:]
     if cell and cell.is_code and fault.cause.startswith(_OF_FIGURES):
         return
@@ -35,17 +48,15 @@ def _spoilt(problem: Problem, fault: Fault) -> Iterator[Passage]:
         if cell and cell.is_code and not fault.cause.startswith("AssertionError"):
             spoilt += [p for p in problem.passages if p.lines[0] > line and p.kind == "section"]
     if any(passage.is_vital and not (claim and passage.kind != "section") for passage in spoilt):
-        raise _cannot(fault)
+        raise _cannot(problem, fault)
     yield from spoilt
 
 
 def left_out(problem: Problem, worked: Worked) -> list[Passage]:
     """Return the passages to hide, or raise a Refusal if the page cannot do without one."""
-    conditions = {r.line: r for r in problem.program.requests if r.kind == "needs"}
-    broken = [conditions[f.line] for f in worked.faults if f.line in conditions and f.by_draw]
-    if broken:
-        reasons = "; ".join(parts(condition.code)[1] for condition in broken)
-        raise Refusal(f"These numbers break a condition of the problem: {reasons}.")
+    conditions = {r.line for r in problem.program.requests if r.kind == "needs"}
+    if worked.breaches:
+        raise _broken(problem, worked.breaches[0])
     if any(fault.line in conditions for fault in worked.faults):
-        raise _cannot(worked.faults[0])
+        raise _cannot(problem, worked.faults[0])
     return [*{p.name: p for fault in worked.faults for p in _spoilt(problem, fault)}.values()]

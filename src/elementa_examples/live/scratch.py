@@ -2,6 +2,7 @@
 
 import traceback
 import warnings
+from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
@@ -10,15 +11,33 @@ from ..engine.floats.guard import WRAPPED, Guard
 from ..engine.floats.routing import MACHINE, routed
 
 
-def run(code: str) -> dict[str, Any]:
-    screen: Any = Screen()
+class _Echoing(Screen):
+    """Passes text on at once, so that a run which is stopped has not lost it."""
+
+    def __init__(self, echo: Callable[[str], object]) -> None:
+        super().__init__()
+        self.echo = echo
+
+    def write(self, text: str) -> int:
+        size = super().write(text)
+        self.echo(text)
+        return size
+
+
+def _no_input(prompt: str = "") -> str:
+    raise RuntimeError("input() has no keyboard here; put the value in the code")
+
+
+def run(code: str, echo: Callable[[str], object] = len) -> dict[str, Any]:
+    screen: Any = _Echoing(echo)
     SCREEN.set(screen)
     error, guard = "", Guard(running_line)
     try:
         with redirect_stdout(screen), redirect_stderr(screen), warnings.catch_warnings():
             warnings.showwarning = lambda text, *_: print(f"Line {running_line()}: {text}.")
             warnings.simplefilter("default")
-            run_cell(code, {"__name__": "__main__", "display": display, MACHINE: guard}, routed)
+            tools = {"display": display, "input": _no_input, MACHINE: guard}
+            run_cell(code, {"__name__": "__main__", **tools}, routed)
     except BaseException as raised:
         lines = [f.lineno for f in traceback.extract_tb(raised.__traceback__) if f.filename == FILE]
         error = "".join(traceback.format_exception_only(raised))[:2000]

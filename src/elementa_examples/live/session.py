@@ -30,7 +30,8 @@ def rework(problem: Problem, givens: dict[str, Any], maths: Maths) -> dict[str, 
     changes[".cell > .cell-note"] = {"html": "Printed in this page, with these numbers"}
     for passage in hidden:
         change = {"data-values": "{}"} if passage.kind == "mistake" else {"hidden": ""}
-        changes.setdefault(f".{passage.name}", {}).update(change)
+        for name in filter(None, (passage.name, passage.lead)):
+            changes.setdefault(f".{name}", {}).update(change)
     kinds = [passage.kind for passage in hidden]
     now = Snippet(snippet).givens()
     return {
@@ -54,15 +55,16 @@ def further_set(problem: Problem, sets: FurtherSets, number: int, maths: Maths) 
 
 
 class Session:
-    """`temml` gives MathML for TeX, and whether it is displayed."""
+    """`temml` gives MathML for TeX, and whether it is displayed. `echo` hears what a cell prints."""
 
-    def __init__(self, temml: Callable[[str, bool], str]) -> None:
+    def __init__(self, temml: Callable[[str, bool], str], echo: Callable[[str], object]) -> None:
+        self.echo = echo
         self.maths = partial(to_mathml, convert=lambda tex, display: plain(temml(tex, display)))
         self.further: dict[str, FurtherSets] = {}
 
     def _reply(self, asked: dict[str, Any]) -> Any:
         if "code" in asked:
-            return run(asked["code"])
+            return run(asked["code"], self.echo)
         problem = revive(asked["problem"])
         if "entered" in asked:
             return follow(problem.program, asked["snippet"], asked["exercise"], asked["entered"])
@@ -82,4 +84,4 @@ class Session:
         try:
             return json.dumps({"reply": self._reply(json.loads(request))})
         except Refusal as refusal:
-            return json.dumps({"refusal": str(refusal)})
+            return json.dumps({"refusal": str(refusal), "boxes": refusal.boxes})

@@ -56,13 +56,21 @@ def _inside(html: str) -> str:
     return escape(kept, quote=False).replace("#", r"\#")
 
 
-def _entry(value: float | str, tolerance: float, last_place: int) -> list[str]:
+def _ways_to_write(text: str) -> list[str]:
+    """Moodle compares letter by letter, so list the usual ways to write some tokens."""
+    tokens = text.split()
+    ways = [between.join(tokens) for between in (" ", ", ", ",", " + ", "+", "/", " | ", "|")]
+    if len(tokens) == 2:
+        merge, result = " + ".join(tokens), "".join(tokens)
+        ways += [f"({', '.join(tokens)})", f"{result} = {merge}"]
+        ways += [f"{merge} {arrow} {result}" for arrow in ("→", "->", "=")]
+    return [*dict.fromkeys([*ways, *(way.replace("_", "▁") for way in ways)])]
+
+
+def spellings(value: float | str, tolerance: float, last_place: int) -> list[str]:
     """Return the spellings of an answer."""
     if isinstance(value, str):
-        ways = dict.fromkeys(
-            value.replace(" ", between) for between in (" ", ", ", ",", " + ", "+")
-        )
-        return [escape(way, quote=False).replace("#", r"\#") for way in ways]
+        return [escape(way, quote=False).replace("#", r"\#") for way in _ways_to_write(value)]
     # Moodle shows the right answer as it is written here, so drop digits that decide nothing.
     centre = round(value, last_place + 3) if tolerance > 10.0 ** -(last_place + 1) else value
     return [f"{centre + 0.0:.15g}:{tolerance:.3g}"]
@@ -86,7 +94,7 @@ def _feedback(question: Question, quantity: Quantity, box: Box, room: float) -> 
             for reach, other, words in slips
             if other == value or (not isinstance(value, str) and abs(other - value) <= reach)
         ]
-        offered |= dict.fromkeys(_entry(value, tolerance, quantity.key["last_place"]), texts)
+        offered |= dict.fromkeys(spellings(value, tolerance, quantity.key["last_place"]), texts)
     for spelling, texts in offered.items():
         feedback = "<p>This entry fits a mistake.</p>" + "<p>Or:</p>".join(texts)
         yield f"%0%{spelling}#{_inside(feedback)}"
@@ -94,7 +102,7 @@ def _feedback(question: Question, quantity: Quantity, box: Box, room: float) -> 
 
 def _gap(question: Question, quantity: Quantity, box: Box) -> str:
     right, room = box(quantity.key["values"]), box(quantity.key["tolerance"])
-    answers = [f"={spelling}" for spelling in _entry(right, room, quantity.key["last_place"])]
+    answers = [f"={spelling}" for spelling in spellings(right, room, quantity.key["last_place"])]
     answers += _feedback(question, quantity, box, room)
     return f"{{1:{'SHORTANSWER' if isinstance(right, str) else 'NUMERICAL'}:{'~'.join(answers)}}}"
 

@@ -208,7 +208,11 @@ def _absorbed(operation: "Operation", result: Any, is_real: Callable[[Any], Any]
     if not is_changed:
         return 0
     shift = operation.on(*operands) - result
-    return np.sign(shift) * (np.abs(shift) < 1e-3 * np.abs(result))
+    is_hidden = np.abs(shift) < 1e-3 * np.abs(result)
+    if operation.name in ("add", "subtract") and len(arrays) == 2:  # The sum may have had room.
+        a, b = arrays[0], arrays[1] if operation.name == "add" else -arrays[1]
+        is_hidden &= (result - a != b) | (result - b != a)
+    return np.sign(shift) * is_hidden
 
 
 def _as_written(x: Any) -> Any:

@@ -94,5 +94,5 @@ def allows(gap: Any, sides: tuple[Side, Side], at: int, places: int, *, typed: b
     for side in sides:  # But a result that goes past the page's places is held to its own.
         if len(side.entries) == side.value.size:
             unit = side.units.flat[at % side.value.size]
-            coarsest = min(coarsest, unit) if unit < page else coarsest
+            coarsest = min(coarsest, unit) if unit < page / 2 else coarsest
     return bool(gap <= coarsest and gap <= sum(s.drift.flat[at % s.value.size] for s in sides))

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,24 @@ def read(hidden: str) -> Any:
     return json.loads(base64.b64decode(hidden))
 
 
+def readings(typed: Any) -> set[str]:
+    """Return some tokens with a space between them. A slash may part two, or be in one: </w>."""
+    text = unicodedata.normalize("NFKC", " ".join(map(str, np.ravel(typed))))
+    found = set()
+    for spelt in (text, re.sub("(?<!<)/", " ", text)):
+        sides = re.split("→|->|=", spelt.lower().replace("▁", "_") + "=")
+        first, second = (re.findall(r"[\w</>#]+", side) for side in sides[:2])
+        # A merge may give its result, after its parts or before them.
+        found.add(" ".join(second if first == ["".join(second)] else first))
+    return found
+
+
 def is_right(got: Any, right: Any, tolerance: Any) -> bool:
     right = np.squeeze(right)
     if right.dtype.kind == "U":  # Tokens, in a string or a list.
-        pieces = [" ".join(map(str, np.ravel(x))) for x in (got if right.ndim else [got])]
-        pieces = [re.split("→|->|=", piece)[0] for piece in pieces]  # A merge may give its result.
-        tokens = [" ".join(re.findall(r"[\w</>#]+", piece)).lower() for piece in pieces]
-        return tokens == [text.lower() for text in right.flat]
+        typed = [*map(readings, got if right.ndim else [got])]
+        pairs = zip(right.flat, typed, strict=False)
+        return len(typed) == right.size and all(text.lower() in each for text, each in pairs)
     got = np.squeeze(np.asarray(got, float))
     if got.shape != right.shape:
         raise ValueError(f"its shape is {got.shape}, where {right.shape} is wanted")

@@ -44,6 +44,10 @@ def _opens_a_check(node: nodes.Node) -> bool:
     return bool(inner) and (isinstance(inner[0], nodes.strong) or _opens_a_check(inner[0]))
 
 
+def _leads_in(node: nodes.Element) -> bool:
+    return isinstance(node, nodes.paragraph) and not node.astext().rstrip().endswith((".", "?", "!"))
+
+
 def passages_in(document: nodes.document, page: Page) -> list[Passage]:
     """List them in order, each after any that holds it.
 
@@ -66,6 +70,10 @@ def passages_in(document: nodes.document, page: Page) -> list[Passage]:
             if kind != "figure":
                 continue
         is_vital = part in _VITAL and kind not in _APART
+        if kind == "math_block" and part != _SANITY and at and _leads_in(lead := placed[at - 1][0]):
+            # The equation is the end of that sentence, so a fault in it takes the sentence too.
+            passages.append(Passage(named(node), kind, (first, after), is_vital, named(lead)))
+            continue
         passages.append(Passage(named(node), kind, (first, after), is_vital))
         if part == _SANITY and kind not in ("section", "figure"):
             check = passages[-1]

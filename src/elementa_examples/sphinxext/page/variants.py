@@ -74,10 +74,11 @@ def _write(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     up = "../" * app.builder.get_target_uri(docname).count("/")
 
     def written(name: str, script: str) -> str:
+        """The name holds the digest, so a page from before an update cannot load what is new."""
+        file = f"{name}-{hashlib.sha256(script.encode()).hexdigest()[:8]}.js"
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"{name}.js").write_text(script, "utf-8", newline="\n")
-        digest = hashlib.sha256(script.encode()).hexdigest()[:8]
-        return f"{up}{FOLDER}/{quote(folder.name)}/{name}.js?v={digest}"
+        (folder / file).write_text(script, "utf-8", newline="\n")
+        return f"{up}{FOLDER}/{quote(folder.name)}/{file}"
 
     for node in doctree.findall(lambda node: isinstance(node, new_numbers | slider)):
         assert isinstance(node, nodes.Element)

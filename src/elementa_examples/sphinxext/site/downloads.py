@@ -1,5 +1,6 @@
 """What a reader can take away from a page: its snippet, and the page as a notebook."""
 
+import hashlib
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -43,12 +44,15 @@ def offer(top: nodes.section, page: Page) -> None:
             part["key"] = exercise.hidden_key(page.program, page.worked)
     if page.program.id:
         link = download("", "Download this page as a notebook", file=f"{page.path.stem}.ipynb")
+        link["edition"] = hashlib.sha256(repr(page.program).encode()).hexdigest()[:8]
         top += nodes.paragraph("", "", link, classes=["take-away", "no-search"])
 
 
 def _visit_download(self: HTML5Translator, node: download) -> None:
     file = escape(node["file"])
-    script = f' data-script="{file}.js"' * ("source" not in node)
+    script = ""
+    if edition := node.get("edition"):
+        script = f' data-script="{file}.js?v={edition}" data-edition="{edition}"'
     self.body.append(f' <a download href="{file}"{script}>{node.astext()}</a>')
     raise nodes.SkipNode
 
@@ -65,7 +69,7 @@ def _write(
             continue
         notebook = template_of(doctree, context["pageurl"], Path(app.srcdir))
         target.write_text(to_notebook(notebook, doctree), "utf-8", newline="\n")
-        Path(f"{target}.js").write_text(delivering(notebook), "utf-8", newline="\n")
+        Path(f"{target}.js").write_text(delivering({"edition": link["edition"], "notebook": notebook}), "utf-8", newline="\n")
 
 
 def setup(app: Sphinx) -> None:

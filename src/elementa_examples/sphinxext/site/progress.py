@@ -1,7 +1,7 @@
 """The places where a browser shows a reader's progress, and what it must know of the book there."""
 
 from html import escape
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from docutils import nodes
@@ -11,7 +11,9 @@ from sphinx.writers.html5 import HTML5Translator
 
 from ...markup.patches import as_json
 from ..page.anatomy import skip
-from .catalogue import entries, problems
+from .catalogue import Entry, entries, problems
+
+KINDS = ("resume", "review", "next-step", "repeated-mistakes", "chapter-standing", "progress-file")
 
 
 class control(nodes.General, nodes.Element):
@@ -31,32 +33,53 @@ def _address(self: HTML5Translator, docname: str) -> str:
     return self.builder.get_relative_uri(self.builder.current_docname, docname)
 
 
+def _review(self: HTML5Translator) -> str:
+    """Return the attribute that says where the review page is, if the book has one."""
+    pages = (name for name, entry in entries(self.builder.env).items() if entry.has_review)
+    return "".join(f' data-review="{escape(_address(self, name))}"' for name in islice(pages, 1))
+
+
 def _visit_control(self: HTML5Translator, node: control) -> None:
-    env = self.builder.env
-    listed: list[dict[str, Any]] = [
-        {"id": entry.id, "title": entry.title, "href": _address(self, name), "sets": entry.sets}
-        for name, entry in problems(env).items()
-    ]
-    data = "" if node["kind"] == "progress-file" else f' data-problems="{escape(as_json(listed))}"'
-    if review := next((name for name, e in entries(env).items() if e.has_review), None):
-        data += f' data-review="{escape(_address(self, review))}"'
-    self.body.append(f'<div class="{node["kind"]}"{data}></div>\n' if listed else "")
+    env, kind = self.builder.env, node["kind"]
+
+    def listing(pages: dict[str, Entry]) -> str:
+        listed: list[dict[str, Any]] = [
+            {"id": entry.id, "title": entry.title, "href": _address(self, name), "sets": entry.sets}
+            for name, entry in pages.items()
+        ]
+        return escape(as_json(listed))
+
+    if not (known := problems(env)):
+        raise nodes.SkipNode
+    data = _review(self)
+    if kind != "progress-file":
+        data += f' data-problems="{listing(known)}"'
+    if self.config.elementa_live:
+        data += " data-python"
+    if kind == "chapter-standing":
+        names = {entry.id: name for name, entry in entries(env).items()}
+        ids = dict.fromkeys(entry.id.rpartition(".")[0] for entry in known.values())
+        chapters = {names[own]: entries(env)[names[own]] for own in ids if own in names}
+        data += f' data-chapters="{listing(chapters)}"'
+    self.body.append(f'<div class="{kind}"{data}></div>\n')
     raise nodes.SkipNode
 
 
 def _visit_attempt(self: HTML5Translator, node: attempt) -> None:
     known = [*problems(self.builder.env).items()]
     links = [
-        f'<a href="{escape(_address(self, name))}">{escape(new.full_title)}</a>'
+        f'<a href="{escape(_address(self, name))}" data-id="{new.id}" data-sets="{new.sets}">'
+        f"{escape(new.full_title)}</a>"
         for (_, old), (name, new) in pairwise(known)
         if old.id == node["id"]
     ]
-    self.body.append(f'<p class="attempt" data-id="{node["id"]}" hidden>{"".join(links)}</p>\n')
+    data = f'data-id="{node["id"]}"{_review(self)}'
+    self.body.append(f'<p class="attempt" {data} hidden>{"".join(links)}</p>\n')
     raise nodes.SkipNode
 
 
 def setup(app: Sphinx) -> None:
-    for kind in ("resume", "review", "progress-file"):
+    for kind in KINDS:
         app.add_directive(kind, Control)
     app.add_node(control, html=(_visit_control, None), latex=(skip, None))
     app.add_node(attempt, html=(_visit_attempt, None), latex=(skip, None))

@@ -5,17 +5,17 @@ from typing import Any
 from docutils import nodes
 from sphinx.application import Sphinx
 
-EVERY_PAGE = "dom page fitting progress/format progress/store progress/status path"
+EVERY_PAGE = "dom page fitting progress/format progress/standing progress/store progress/status path"
 SEARCH_PAGE = "search/words search/ranking search/results"
-_SAVING = "worked sets progress/attempt"
-_MARKING = "numbers tokens pasting patterns marking boxes replies checker"
+_SAVING = "worked notice sets progress/backup progress/attempt progress/onward"
+_MARKING = "numbers tokens pasting patterns marking boxes replies following checker"
 FOR_PARTS = {
     "fold": f"folds {_SAVING} checker/givens",
     "choice": f"{_SAVING} checker/choices",
     "quantity": " ".join([_SAVING, *(f"checker/{name}" for name in _MARKING.split())]),
     "download": "worked saving",
     "slider": "worked sliders",
-    "control": "progress/review",
+    "control": "progress/backup progress/listed progress/review progress/overview progress/transfer",
     "problem-group": "filters",
 }
 """By the kind or the class of a node."""
@@ -28,8 +28,10 @@ def _add(app: Sphinx, name: str, template: str, context: Any, doctree: Any) -> N
     lists += [SEARCH_PAGE] * (template == "search.html")
     lists += ["frame"] * (app.config.html_theme == "sphinx_book_theme")
     lists += ["preview"] * app.config.elementa_preview
+    title = app.env.titles[app.config.root_doc].astext()
     for script in dict.fromkeys(" ".join(lists).split()):
-        app.add_js_file(f"elementa/{script}.js", loading_method="defer", priority=600)
+        data: Any = {"data-book": title} if script == "progress/store" else {}
+        app.add_js_file(f"elementa/{script}.js", 600, "defer", **data)
 
 
 def setup(app: Sphinx) -> None:

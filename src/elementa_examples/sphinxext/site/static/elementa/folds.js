@@ -9,8 +9,18 @@
   const control = document.getElementById("open-all") ?? make("input");
 
   const named = (hash) => document.getElementById(decodeURIComponent(hash.slice(1)));
-  const back = button("Back to my numbers", () => history.back());
+  const back = button("Back to my numbers", goBack);
+  /** The link in a reply that the reader last followed, and the quantity that it stands under. */
+  let [cameFrom, quantity] = [null, null];
   const way = make("p", { className: "step-way" }, back, " ", button("Show the whole solution", showEveryStep));
+
+  function goBack() {
+    history.replaceState(null, "", location.pathname + location.search);
+    follow();
+    const box = quantity.querySelector(".wrong input") ?? quantity.querySelector("input");
+    box.focus({ preventScroll: true });
+    (cameFrom.isConnected ? cameFrom : box).scrollIntoView({ block: "center", behavior: "instant" });
+  }
 
   function showEveryStep() {
     const step = way.parentNode;
@@ -70,6 +80,8 @@
   // Open the fold, but leave the scrolling to the browser, which first notes the place for Back.
   document.addEventListener("click", ({ target }) => {
     const link = target.closest('a[href^="#"]');
-    if (link && reveal(named(link.hash))) back.hidden = !link.closest(".reply");
+    if (!link || !reveal(named(link.hash))) return;
+    [cameFrom, quantity] = [link, link.closest(".quantity")];
+    back.hidden = !quantity;
   });
 })();

@@ -19,13 +19,14 @@
   }
 
   /** Fill a notebook's template. What the page hides, the notebook leaves out. */
-  async function notebook(script) {
+  async function notebook({ script, edition }) {
     const [template, given] = await Promise.all([ElementaWorked.load(script), window.ElementaSets?.fills() ?? {}]);
+    if (template.edition !== edition) throw new Error("The book has been updated.");
     const texts = await Promise.all(Object.entries(given).map(async ([name, fill]) => [name, fill.svg ? await picture(fill) : fill]));
     const fills = Object.fromEntries(texts);
     const filled = (text) => text.replace(SLOT, (_, name, own) => (isHidden(name) ? "" : (fills[name] ?? filled(own))));
-    const cells = template.cells.filter(({ within }) => !within.some(isHidden)).map(({ within, ...cell }) => cell);
-    return `${JSON.stringify({ ...template, cells }, (_, value) => (typeof value === "string" ? filled(value) : value), 1)}\n`;
+    const cells = template.notebook.cells.filter(({ within }) => !within.some(isHidden)).map(({ within, ...cell }) => cell);
+    return `${JSON.stringify({ ...template.notebook, cells }, (_, value) => (typeof value === "string" ? filled(value) : value), 1)}\n`;
   }
 
   document.addEventListener("click", async (event) => {
@@ -35,11 +36,11 @@
     event.preventDefault();
     link.parentNode.querySelector(".reply")?.remove();
     try {
-      const text = script ? await notebook(script) : link.closest(".cell").querySelector("pre").textContent;
+      const text = script ? await notebook(link.dataset) : link.closest(".cell").querySelector("pre").textContent;
       const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
       ElementaDom.make("a", { href, download: decodeURIComponent(link.pathname.split("/").at(-1)) }).click();
     } catch {
-      link.after(ElementaDom.make("span", { className: "reply", role: "status" }, " The notebook for these numbers could not be loaded."));
+      link.after(ElementaDom.make("span", { className: "reply", role: "status" }, " The notebook for these numbers could not be loaded. If the book has been updated, reload the page."));
     }
   });
 })();

@@ -3,6 +3,7 @@
 "use strict";
 
 const ElementaWorked = (() => {
+  const PATIENCE = 20;
   const loads = new Map();
   const glyphs = document.createElementNS("http://www.w3.org/2000/svg", "svg");
   glyphs.setAttribute("class", "unseen");
@@ -52,6 +53,7 @@ const ElementaWorked = (() => {
       const done = new Promise((resolve, reject) => {
         script.onload = () => (script.delivered ? resolve(script.delivered) : reject());
         script.onerror = reject;
+        setTimeout(reject, 1000 * PATIENCE);
       });
       done.catch(() => loads.delete(src));
       loads.set(src, done);

@@ -11,7 +11,9 @@ const ElementaBoxes = (element) => {
     waiting: ["↑", "waiting on an earlier quantity"],
     carried: ["✓", "right, given your earlier value"],
     unreadable: ["?", "cannot be read"],
+    refused: ["×", "cannot be worked"],
   };
+  const WIDEST = 14;
   const key = JSON.parse(element.dataset.key);
   const words = element.querySelector("p");
   const [height, width] = [key.values.length, key.values[0].length];
@@ -30,16 +32,23 @@ const ElementaBoxes = (element) => {
     boxes[at].title = meaning ?? "";
     boxes[at].lastChild.textContent = sign;
     inputs[at].setAttribute("aria-label", [spoken, ...place].filter(Boolean).join(", ") + (meaning ? `: ${meaning}` : ""));
-    inputs[at].setAttribute("aria-invalid", state === "wrong" || state === "unreadable");
+    inputs[at].setAttribute("aria-invalid", ["wrong", "unreadable", "refused"].includes(state));
   }
 
   const isText = ElementaTokens.isText(key);
   const look = isText ? "bare text" : key.is_shape ? "bare shape" : inputs.length === 1 ? "bare" : "";
   const grid = make("div", { className: `grid ${look}` }, ...boxes);
-  const longest = Math.max(3, ...key.values.flat().map((value) => String(value).length));
-  const alone = isText ? "minmax(0, 20em)" : "11em";
-  const column = inputs.length === 1 ? alone : `minmax(${isText ? 4.6 : Math.min(4.6, 1.6 + 0.55 * longest)}em, 6.6em)`;
-  grid.style.gridTemplateColumns = `repeat(${width}, ${column})`;
+
+  /** Keep the boxes wide enough for the digits that are asked for, or typed. Longer arithmetic scrolls. */
+  function fit() {
+    const asked = key.values.flat().map((value) => Math.min(String(value).length, 5));
+    const letters = Math.min(WIDEST, Math.max(3, ...asked, ...inputs.map((input) => input.value.length)));
+    const least = isText ? 4.6 : 1.75 + 0.52 * letters;
+    const alone = isText ? "minmax(0, 20em)" : "11em";
+    grid.style.gridTemplateColumns = `repeat(${width}, ${inputs.length === 1 ? alone : `minmax(${least}em, ${Math.max(least, 6.6)}em)`})`;
+  }
+
+  fit();
   const entries = make("div", { className: "entries" }, grid);
   if (element.classList.contains("veiled")) {
     const veil = make("span", { className: "veil", onclick: () => inputs[0].focus() }, "Decide on its shape, and then press here for the boxes");
@@ -54,6 +63,7 @@ const ElementaBoxes = (element) => {
     if (inputs[at].value !== text) inputs[at].value = text;
     if (text) entries.querySelector(".veil")?.remove();
     mark(at, "");
+    fit();
   }
 
   /** Its symbol, as the page sets it, or else its words. */

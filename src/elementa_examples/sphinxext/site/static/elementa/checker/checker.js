@@ -3,8 +3,8 @@
 
 (() => {
   const { make, button } = ElementaDom;
-  const { has, mark, asEntered, carried } = ElementaMarking;
-  const { line, about } = ElementaReplies;
+  const { has, mark } = ElementaMarking;
+  const { line, say, about, slipOf } = ElementaReplies;
   const LONG = 30;
   const STAGE = 25;
 
@@ -37,12 +37,8 @@
     const feet = stages.map(() => make("div", { className: "replies", ariaLive: "polite" }));
     const texts = () => quantities.map((quantity) => quantity.texts());
     const everyBox = () => texts().flatMap((row, q) => row.map((text, at) => [q, at, text]));
-    let cleared = [];
+    const undoers = [];
     let version = 0;
-
-    function say(holder, ...paragraphs) {
-      return holder.appendChild(make("div", { className: "reply" }, ...paragraphs));
-    }
 
     /** Any reply may rest on any entry, and so may a mark that waits. */
     function hush() {
@@ -59,26 +55,11 @@
       saved.keep(changes);
     }
 
-    /** If Python is running, tick what is waiting, where it follows from the reader's earlier values. */
-    async function followThrough(marked, chain) {
-      const asked = version;
-      const entered = quantities.map((quantity, q) => (chain.includes(quantity) ? asEntered(keys[q], marked[q].entries) : null));
-      const leads = (entered.some(Boolean) && (await window.ElementaEngine?.follow(name, entered))) || [];
-      if (asked !== version) return;
-      leads.forEach((lead, q) => {
-        const ticked = chain.includes(quantities[q]) ? carried(lead, marked[q].entries) : [];
-        for (const { at } of ticked) quantities[q].mark(at, "carried");
-        const isAll = !quantities[q].element.querySelector(".waiting");
-        if (ticked.length && isAll) quantities[q].replies.replaceChildren();
-        if (ticked.length) say(quantities[q].replies, line(`${isAll ? "This is" : "Where it is ticked, it is"} right, given your earlier value.`));
-      });
-    }
-
-    /** Mark every entry, and reply beside each quantity that needs it. */
-    function markAll() {
+    /** Mark the entries of the quantities that are `included`, and reply beside each that needs it. */
+    function markAll(included = quantities.map(() => true)) {
       hush();
       const marked = chains.flatMap((own) => {
-        const entered = quantities.map((quantity) => (own.includes(quantity) ? quantity.texts() : []));
+        const entered = quantities.map((quantity, q) => (own.includes(quantity) && included[q] ? quantity.texts() : []));
         return mark(keys, leads, entered).filter((_, q) => own.includes(quantities[q]));
       });
       const replies = quantities.flatMap((quantity, q) => {
@@ -86,12 +67,13 @@
         const paragraphs = about(q, marked, quantities, mistakes);
         return paragraphs.length ? [say(quantity.replies, ...paragraphs)] : [];
       });
+      const asked = version;
+      for (const chain of chains) ElementaFollowing.offer({ exercise: name, quantities, chain, marked, isCurrent: () => asked === version });
       const entries = marked.flatMap((quantity) => quantity.entries);
-      if (has(entries, "waiting")) for (const own of chains) followThrough(marked, own);
-      return { replies, isWrong: has(entries, "wrong"), isRight: entries.every((entry) => entry.state === "right") };
+      return { marked, replies, isWrong: has(entries, "wrong"), isRight: entries.every((entry) => entry.state === "right") };
     }
 
-    const succeed = () => say(feet.at(-1), line("Every entry is right."), ...(name ? [] : ElementaAttempt.whatNext()));
+    const succeed = () => say(feet.at(-1), line("Every entry is right."), ...(name ? [] : ElementaOnward.whatNext()));
 
     /** What to say of a stage that has nothing wrong, beside the quantity where Enter was pressed. */
     function report(s, quantity) {
@@ -106,8 +88,13 @@
     }
 
     function check(s, quantity) {
-      const { replies, isWrong, isRight } = markAll();
+      const { marked, replies, isWrong, isRight } = markAll();
       saved.checked(isRight, isWrong);
+      for (const each of marked) {
+        const slips = has(each.entries, "wrong") ? each.mistakes.map((m) => slipOf(mistakes[m])) : [];
+        // Of several that fit, there is no telling which was made.
+        if (new Set(slips.map((slip) => slip.name)).size === 1) ElementaAttempt.noteSlip(slips[0]);
+      }
       const first = replies.find((reply) => !hasSittings || reply.closest(".sitting") === sittings[s]);
       (first ?? (isRight ? succeed() : report(s, quantity))).scrollIntoView({ block: "nearest" });
     }
@@ -120,29 +107,38 @@
       if (plan.trouble) say(quantities[q].replies, line(ElementaPasting.complaint(plan)));
     }
 
-    function clear() {
-      const filled = everyBox().filter(([, , text]) => text);
-      if (filled.length) cleared = filled;
-      write(filled.map(([q, at]) => [q, at, ""]));
-      undo.hidden = !cleared.length;
+    /** Clear and Undo, for the quantities of one stage. */
+    function clearing(stage) {
+      const some = stage.map((quantity) => quantities.indexOf(quantity));
+      const act = (action) => () => {
+        action(some);
+        restore();
+        if (undo.hidden) clear.focus();
+      };
+      const [clear, undo] = [button("Clear", act(saved.clear), "clear"), button("Undo", act(saved.undo))];
+      undoers.push(() => (undo.hidden = !saved.canUndo(some)));
+      return [clear, undo];
     }
 
-    const undo = Object.assign(button("Undo", () => {
-      write(cleared.filter(([q, at]) => !quantities[q].inputs[at].value));
-      cleared = [];
-      undo.previousSibling.focus();
-      undo.hidden = true;
-    }), { hidden: true });
+    /** Put the keyboard where the reader stopped: in the first empty box from their last entry on. */
+    function resume() {
+      const later = quantities.slice(saved.lastTyped().q).flatMap((quantity) => quantity.inputs);
+      const box = later.find((input) => !input.value) ?? later[0];
+      box.focus({ preventScroll: true });
+      box.scrollIntoView({ block: "center", behavior: "instant" });
+    }
 
     /** Show what is saved, which another tab may have changed. */
     function restore() {
-      const { texts: kept, isChecked, outdated } = saved.read();
+      const { texts: kept, areChecked, outdated } = saved.read();
       const changes = everyBox().filter(([q, at, text]) => text !== (kept[q][at] ?? ""));
       for (const [q, at] of changes) quantities[q].write(at, kept[q][at] ?? "");
-      if (changes.length) hush();
-      const isRight = changes.length && isChecked && markAll().isRight;
-      if (changes.length) saved.stands(Boolean(isRight));
-      if (isRight) succeed();
+      undoers.forEach((show) => show());
+      if (changes.length) {
+        const { isRight } = markAll(areChecked);
+        saved.stands(isRight);
+        if (isRight) succeed();
+      }
       if (outdated.length && !quantities[0].replies.firstChild) {
         say(quantities[0].replies, line(`This problem's numbers have changed since you worked it, so your old entries are set aside: ${outdated.join("; ")}.`));
       }
@@ -151,7 +147,7 @@
     stages.forEach((stage, s) => {
       const isLast = s === stages.length - 1;
       const words = !isLast || hasSittings ? `Check ${noun} ${s + 1}` : name === "Variation" ? "Check the variation" : "Check my numbers";
-      const buttons = [button(words, () => check(s), "check"), ...(isLast ? [button("Clear", clear, "clear"), undo] : [])];
+      const buttons = [button(words, () => check(s), "check"), ...clearing(stage)];
       stage.at(-1).element.after(make("div", { className: "verdict" }, ...buttons, feet[s]));
       if (stages.length > 1 && !hasSittings) stage[0].element.before(make("p", { className: "stage" }, `Stage ${s + 1} of ${stages.length}`));
       for (const quantity of stage) {
@@ -164,13 +160,24 @@
       }
     });
     restore();
-    if (ElementaAttempt.isAfresh()) clear();
+    const isUnderWay = !name && saved.lastTyped().at > 0 && !feet.at(-1).firstChild;
+    if (isUnderWay) offerToResume(resume, stages.length > 1);
     return restore;
+  }
+
+  /** A link that says `resume` goes straight to the work. On a long page, a button does too. */
+  function offerToResume(resume, isLong) {
+    const address = new URL(location.href);
+    if (isLong) document.querySelector(".problem-header")?.after(make("p", { className: "under-way" }, button("Go to where I stopped", resume)));
+    if (!address.searchParams.has("resume")) return;
+    address.searchParams.delete("resume");
+    history.replaceState(null, "", address);
+    document.fonts.ready.then(resume);
   }
 
   let restorers = [];
   ElementaAttempt.onStart(() => {
-    document.querySelectorAll(".verdict, p.stage").forEach((element) => element.remove());
+    document.querySelectorAll(".verdict, p.stage, .under-way").forEach((element) => element.remove());
     restorers = [...new Set([...document.querySelectorAll(".quantity")].map((element) => element.dataset.exercise))].map(start);
   });
   ElementaStore.watch(() => restorers.forEach((restore) => restore()));

@@ -21,8 +21,10 @@ document.querySelectorAll(".choice").forEach((choice, number) => {
 
   function pick(at) {
     saved.keep([[0, 0, String(at)]]);
+    // A wrong option's reason is a hint, and with few options it leaves little to choose.
+    if (isInFind && at !== right) ElementaAttempt.noteHelp();
     const solves = saved.checked(at === right, at !== right);
-    show(at, ...(solves ? ElementaAttempt.whatNext() : []));
+    show(at, ...(solves ? ElementaOnward.whatNext() : []));
   }
 
   function restore() {
@@ -34,7 +36,7 @@ document.querySelectorAll(".choice").forEach((choice, number) => {
   // The label's own nodes go into the button, so that a change of set still finds them.
   const buttons = options.map((option, at) => {
     const label = option.firstElementChild;
-    const button = make("button", { type: "button", className: "option", onclick: () => pick(at) }, make("span", {}, ...label.childNodes));
+    const button = make("button", { type: "button", className: "option", disabled: true, onclick: () => pick(at) }, make("span", {}, ...label.childNodes));
     label.append(button);
     option.append(replies[at]);
     return button;
@@ -44,7 +46,7 @@ document.querySelectorAll(".choice").forEach((choice, number) => {
   ElementaAttempt.onStart(() => {
     const quantity = { name: "option", edition: choice.dataset.edition, size: 1 };
     saved = ElementaAttempt.exercise(`${isInFind ? "Find " : ""}choice ${number + 1}`, [quantity]);
-    if (ElementaAttempt.isAfresh()) saved.keep([[0, 0, ""]]);
+    for (const button of buttons) button.disabled = false;
     restore();
   });
   ElementaStore.watch(() => saved && restore());

@@ -52,15 +52,34 @@ const ElementaMarking = (() => {
     });
   }
 
-  /** The mistakes that agree with every entry, and the first quantity that they make wrong. */
+  /** For each quantity, all of the earlier ones that it is computed from, in order. */
+  function sourcesOf(keys) {
+    const sources = [];
+    for (const { uses } of keys) sources.push([...new Set(uses.flatMap((used) => [...sources[used], used]))].sort((a, b) => a - b));
+    return sources;
+  }
+
+  /**
+   * The mistakes that agree with every entry, and the first quantity that they make wrong. Failing
+   * those, a mistake may have been made in only some of its places: a right quantity does not count
+   * against it, unless it is computed from a wrong one or leads to one.
+   */
   function diagnosis(keys, quantities, mistakes) {
-    const agreeing = [...mistakes.keys()].filter((m) => keys.every((key, q) => agrees(mistakes[m][key.name], quantities[q])));
+    const sources = sourcesOf(keys);
+    const wrong = [...keys.keys()].filter((q) => has(quantities[q], "wrong"));
+    const standsApart = (q) => wrong.length > 0 && wrong.every((w) => w !== q && !sources[q].includes(w) && !sources[w].includes(q));
+    const strict = fitting(keys, quantities, mistakes, () => false);
+    return strict.at < 0 ? fitting(keys, quantities, mistakes, standsApart) : strict;
+  }
+
+  function fitting(keys, quantities, mistakes, isExcused) {
+    const agreeing = [...mistakes.keys()].filter((m) => keys.every((key, q) => isExcused(q) || agrees(mistakes[m][key.name], quantities[q])));
     const firstWrong = quantities.findIndex((entries) => has(entries, "wrong"));
     for (const q of firstWrong < 0 ? keys.keys() : [firstWrong]) {
-      const fitting = agreeing.filter((m) => explains(mistakes[m][keys[q].name], quantities[q]));
-      if (fitting.length) return { at: q, fitting };
+      const found = agreeing.filter((m) => explains(mistakes[m][keys[q].name], quantities[q]));
+      if (found.length) return { at: q, found };
     }
-    return { at: -1, fitting: [] };
+    return { at: -1, found: [] };
   }
 
   /** An empty quantity on which some of these mistakes disagree, or -1. */
@@ -79,17 +98,16 @@ const ElementaMarking = (() => {
     if (has(quantities.flat(), "short")) {
       for (const entry of quantities.flat()) if (entry.isStart) entry.state = "short";
     }
-    const { at, fitting } = diagnosis(keys, quantities, mistakes);
+    const { at, found } = diagnosis(keys, quantities, mistakes);
     const counts = keys.flatMap(({ values }) => [values.length, values[0].length, values.flat().length]);
-    const sources = [];
+    const sources = sourcesOf(keys);
     const marked = [];
     quantities.forEach((entries, q) => {
-      sources[q] = [...new Set(keys[q].uses.flatMap((used) => [...sources[used], used]))].sort((a, b) => a - b);
       const first = (...states) => sources[q].find((used) => has(quantities[used], ...states));
       const waitsOn = has(entries, "wrong") && q !== at ? (first("wrong") ?? first("short", "close")) : undefined;
       for (const entry of entries) if (entry.state === "wrong" && waitsOn !== undefined) entry.state = "waiting";
       if (q === at) {
-        marked.push({ entries, mistakes: fitting, decidedBy: decider(keys, quantities, fitting.map((m) => mistakes[m])) });
+        marked.push({ entries, mistakes: found, decidedBy: decider(keys, quantities, found.map((m) => mistakes[m])) });
       } else {
         marked.push({ entries, mistakes: [], waitsOn, pattern: has(entries, "wrong") ? see(keys[q], entries, counts) : undefined });
       }

@@ -3,15 +3,18 @@
 
 const ElementaNumbers = (() => {
   const LONGEST = 200;
-  const { sqrt, exp, log, log2, log10, tanh, sin, cos, abs } = Math;
-  const FUNCTIONS = new Map(Object.entries({ sqrt, "√": sqrt, exp, ln: log, log, log2, log10, tanh, sin, cos, abs }));
+  const { sqrt, exp, log, tanh, sin, cos, abs } = Math;
+  const FUNCTIONS = new Map(Object.entries({ sqrt, "√": sqrt, exp, ln: log, log, tanh, sin, cos, abs }));
   const CONSTANTS = new Map(Object.entries({ e: Math.E, pi: Math.PI, π: Math.PI }));
-  const TOKEN = /(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|log(?:2|10)(?=\()|[a-z]+|\S/g;
+  const TOKEN = /(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|log\d+_|[a-z]+|\S/g;
   const PLAIN = /^\(?[+-]?(\d*)\.?(\d*)(?:e([+-]?\d+)|\*10\^\(?([+-]?\d+)\)?)?\)?$/;
+  // Each of these is written for two different numbers: log28, log 10 100, 2e - 3, 2*e-3 and 2×10-3.
+  const AMBIGUOUS = /log(2|10)[\d.]|log\s+(2|10)\s+[\d(]|[\d.]\s*e(\s+[+-]\s*|[+-]\s+)\d|\*\s*e[+-]\d|\*\s*10\s*[+-]\d/;
 
   /** One spelling for each sign, whatever keyboard or page it came from. */
   const tidy = (text) =>
     text
+      .replace(/log\s*([₀-₉]+)/gi, "log_$1 ")
       .replace(/[⁺⁻]?[⁰¹²³⁴-⁹]+/g, "^($&)")
       .replace(/(\d*) ?([¼-¾⅐-⅞])/g, (_, whole, part) => `(${whole || 0}+${part})`)
       .normalize("NFKC")
@@ -19,30 +22,47 @@ const ElementaNumbers = (() => {
       .replace(/[−–—‐]/g, "-")
       .replace(/[⁄÷∕]/g, "/");
 
-  /** The text without its groups of digits, once for each thing that a comma could mean. */
+  /** The text without its groups of digits, once for each thing that a comma or a raised dot could mean. */
   function spellings(typed) {
-    const text = tidy(typed)
+    const signed = tidy(typed)
       .toLowerCase()
       .replace(/^\s*[=≈~]|\b(np|math|torch)\./g, "")
       .replace(/\*\*/g, "^")
       .replace(/[×·⋅∗]|x(?=\s*10\s*\^)/g, "*")
       .replace(/[[{]/g, "(")
       .replace(/[\]}]/g, ")")
-      .replace(/(?<![\d.,])\d{1,3}([ _'’]\d{3})+(?!\d)|[.,](\d{3}[ _])+\d{1,3}(?![\d.,])/g, (group) => group.replace(/[ _'’]/g, ""));
+      .replace(/log(?:_\((\d+)\)|_(\d+)|(2|10)(?=[\s(]))/g, (_, ...bases) => `log${bases.slice(0, 3).find(Boolean)}_ `)
+      .replace(/(?<=[\d.])\s+(?=e[+-]?\d)/g, "");
+    if (AMBIGUOUS.test(signed.replace(/log\d+_/g, "ln"))) return [];
+    if (/^\s*[+-]?\d+·\d+\s*$/.test(tidy(typed))) return [signed.replace("*", "."), signed];
+    const text = signed.replace(/(?<![\d.,])\d{1,3}([ _'’]\d{3})+(?!\d)|[.,](\d{3}[ _])+\d{1,3}(?![\d.,])/g, (group) => group.replace(/[ _'’]/g, ""));
     const grouped = text.replace(/(?<![\d.,])[1-9]\d{0,2}(,\d{3})+(?![\d,])/g, (group) => group.replaceAll(",", ""));
     const continental = text.replace(/(?<![\d.,])[1-9]\d{0,2}(\.\d{3})+(?=,\d)/g, (group) => group.replaceAll(".", ""));
     return [...new Set([grouped, continental.replace(/,(?=\d)/g, ".")])];
+  }
+
+  function functionOf(token = "") {
+    const base = token.match(/^log(\d+)_$/)?.[1];
+    return base ? (x) => log(x) / log(Number(base)) : FUNCTIONS.get(token);
   }
 
   /** The value of some arithmetic, or NaN. */
   function evaluate(text) {
     const tokens = text.match(TOKEN) ?? [];
     const take = (token) => tokens[0] === token && tokens.shift();
-    const opens = (token) => token === "(" || FUNCTIONS.has(token) || CONSTANTS.has(token);
+    const opens = (token) => token === "(" || functionOf(token) || CONSTANTS.has(token);
+
+    /** With no bracket, people differ on where its argument ends: sin 2π, ln 3/2. √2/2 is agreed. */
+    function applied(name) {
+      const isBare = tokens[0] !== "(";
+      const value = functionOf(name)(atom());
+      const goesOn = ["(", "^", "%"].includes(tokens[0]) || CONSTANTS.has(tokens[0]) || (tokens[0] === "/" && name !== "√" && !functionOf(tokens[1]));
+      return isBare && goesOn ? NaN : value;
+    }
 
     function atom() {
       const token = tokens.shift() ?? "";
-      if (FUNCTIONS.has(token)) return FUNCTIONS.get(token)(atom());
+      if (functionOf(token)) return applied(token);
       if (token !== "(") return CONSTANTS.get(token) ?? (/^[\d.]/.test(token) ? Number(token) : NaN);
       const inside = sum();
       return take(")") ? inside : NaN;

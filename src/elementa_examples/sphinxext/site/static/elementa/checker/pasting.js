@@ -68,7 +68,9 @@ const ElementaPasting = (() => {
 
   function placeText(body, key) {
     const size = key.values.flat().length;
-    return ElementaTokens.pieces(body, size)?.map((text, box) => [box, text]) ?? `It does not divide among ${size} boxes.`;
+    const pieces = ElementaTokens.pieces(body, size);
+    if (pieces?.some((text) => text.length > ElementaNumbers.LONGEST)) return "It is far longer than a box can take.";
+    return pieces?.map((text, box) => [box, text]) ?? `It does not divide among ${size} boxes.`;
   }
 
   /**

@@ -5,9 +5,13 @@ const ElementaTokens = (() => {
   const codes = new Map();
   const isText = (key) => typeof key.values[0][0] === "string";
 
-  /** The tokens alone, whatever stands between them. A merge may end with its result, as in "e + s → es". */
-  const tidy = (typed) =>
-    (typed.normalize("NFKC").toLowerCase().replace(/▁/g, "_").split(/→|->|=/)[0].match(/[\p{L}\p{N}_</>#]+/gu) ?? []).join(" ");
+  const tokensIn = (text) => text.match(/[\p{L}\p{N}_</>#]+/gu) ?? [];
+
+  /** The tokens alone, whatever stands between them. A merge may give its result: "e + s → es" or "es = e + s". */
+  function tidy(typed) {
+    const [first, second = []] = typed.normalize("NFKC").toLowerCase().replace(/▁/g, "_").split(/→|->|=/).map(tokensIn);
+    return (first.length === 1 && second.join("") === first[0] ? second : first).join(" ");
+  }
 
   /** A number for each text, so that texts are marked as exact numbers are. */
   function code(value) {
@@ -16,7 +20,11 @@ const ElementaTokens = (() => {
     return codes.get(tidy(value));
   }
 
-  const readings = (typed) => (tidy(typed) ? [{ value: code(typed), unit: 0 }] : []);
+  /** A slash may be part of a token, as in </w>, or stand between two. */
+  function readings(typed) {
+    const texts = new Set([typed, typed.replace(/(?<!<)\//g, " ")].map(tidy).filter(Boolean));
+    return [...texts].map((text) => ({ value: code(text), unit: 0 }));
+  }
 
   /** Cut pasted text into one piece for each of `count` boxes, if some mark does that. */
   function pieces(pasted, count) {

@@ -13,13 +13,17 @@ if (ElementaPython) {
     const result = make("div", { hidden: true, ariaLive: "polite" }, make("p", { className: "cell-note" }, "Your output, from your copy of the code"), output);
     const gauge = ElementaPython.gauge();
     const fit = () => (code.rows = code.value.split("\n").length + 1);
-    let running = null;
+    const stale = make("p", { className: "cell-note", hidden: true }, "Your copy still has the earlier numbers. Reset brings the code for these.");
+    let [running, original] = [null, ""];
 
     async function run() {
       if (running) return;
       const own = (running = {});
       [stop.hidden, result.hidden] = [false, true];
-      const reply = await python.ask({ code: code.value }, SECONDS, gauge.tell).catch((error) => ({ output: "", error: error.message }));
+      let soFar = "";
+      const reply = await python
+        .ask({ code: code.value }, SECONDS, gauge.tell, (printed) => (soFar += printed))
+        .catch((error) => ({ output: soFar, error: error.message }));
       gauge.tell("");
       if (running !== own) return;
       if (document.activeElement === stop) start.focus();
@@ -30,7 +34,8 @@ if (ElementaPython) {
     function edit(isEditing) {
       if (running) python.stop();
       running = null;
-      code.value = input.querySelector("pre").textContent.trimEnd();
+      code.value = original = input.querySelector("pre").textContent.trimEnd();
+      stale.hidden = true;
       fit();
       cell.classList.toggle("editing", isEditing);
       [opener.hidden, desk.hidden, stop.hidden, result.hidden] = [isEditing, !isEditing, true, true];
@@ -39,12 +44,16 @@ if (ElementaPython) {
     const start = ElementaPython.priced(button("", run), "Run");
     const stop = button("Stop", () => python.stop());
     const reset = button("Reset", () => (edit(false), opener.focus()));
-    const desk = make("div", { className: "desk", hidden: true }, code, make("p", { className: "cell-tools" }, start, stop, reset), gauge.element, result);
+    const desk = make("div", { className: "desk", hidden: true }, stale, code, make("p", { className: "cell-tools" }, start, stop, reset), gauge.element, result);
     const opener = button("Edit and run", () => (edit(true), code.setSelectionRange(0, 0), code.focus()));
     code.addEventListener("input", fit);
     code.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run());
     cell.append(desk, make("p", { className: "cell-tools" }, opener));
-    // Other numbers bring other code.
-    document.addEventListener("elementa-worked", ({ target }) => target.contains(cell) && edit(false));
+    // Other numbers bring other code, unless that would lose what the reader has written.
+    document.addEventListener("elementa-worked", ({ target }) => {
+      if (!target.contains(cell)) return;
+      if (code.value === original) edit(false);
+      else stale.hidden = input.querySelector("pre").textContent.trimEnd() === original;
+    });
   }
 }

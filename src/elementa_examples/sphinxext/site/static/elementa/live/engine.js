@@ -11,21 +11,33 @@ window.ElementaEngine = ElementaPython && (() => {
 
   const problem = () =>
     ElementaWorked.load(control.dataset.program).catch(() => {
-      throw Object.assign(new Error("This problem's code could not be downloaded. Check your connection."), { mayPass: true });
+      throw Object.assign(new Error("This problem's code could not be downloaded. Check your connection, or reload the page in case the book has been updated."), { mayPass: true });
     });
 
-  /** Work the givens in some JSON, or a set that the build did not draw. If that fails, say why. */
-  async function work(wish, again) {
+  /**
+   * Work the givens in some JSON, or a set that the build did not draw. If that fails, return the
+   * `trouble`. `again` tries once more, and `report` hears how it is going.
+   */
+  async function work(wish, again, report) {
     const own = (pending = {});
     const say = (...news) => pending === own && tell(...news); // The reader may have moved on.
+    const wasAskedHere = control.parentNode.contains(document.activeElement);
     element.classList.remove("refused");
     try {
-      return await python.ask({ problem: await problem(), [typeof wish === "string" ? "givens" : "set"]: wish }, SECONDS, say);
+      const request = { problem: await problem(), [typeof wish === "string" ? "givens" : "set"]: wish };
+      return await python.ask(request, SECONDS, (words, share) => (say(words, share), report(words)));
     } catch (error) {
       say(`${error.message} The page has not changed. `, undefined, ...(error.mayPass ? [ElementaDom.button("Try again", again)] : []));
       element.classList.toggle("refused", pending === own);
-      return null;
+      if (pending === own && error.boxes) document.dispatchEvent(new CustomEvent("elementa-refused", { detail: error.boxes }));
+      return { trouble: error.message, isInSight: wasAskedHere };
     }
+  }
+
+  function abandon() {
+    pending = null;
+    python.stop();
+    tell("");
   }
 
   /** Note what the page now shows: the number of a built set, or what `work` gave. */
@@ -43,16 +55,23 @@ window.ElementaEngine = ElementaPython && (() => {
 
   const givens = async () => shown.givens ?? (await problem()).sets[shown - 1];
 
-  /** What each quantity comes to from the reader's earlier values. It never downloads Python. */
-  async function follow(exercise, entered) {
-    if (!ElementaPython.isLoaded()) return [];
+  /** What each quantity comes to from the reader's earlier values. */
+  async function follow(exercise, entered, report) {
     const known = await problem();
-    return python.ask({ problem: known, snippet: shown.snippet ?? known.snippets[shown - 1], exercise, entered }, SECONDS).catch(() => []);
+    return python.ask({ problem: known, snippet: shown.snippet ?? known.snippets[shown - 1], exercise, entered }, SECONDS, report);
   }
 
   /** What fills the notebook's slots, for the numbers that Python has worked. */
   const fills = async () => python.ask({ problem: await problem(), notebook: JSON.stringify(shown.givens) }, SECONDS);
 
+  // "On this page" must not list a section that the numbers have left out.
+  document.addEventListener("elementa-worked", () => {
+    for (const link of document.querySelectorAll('.page-toc a[href^="#"]')) {
+      const section = document.getElementById(link.hash.slice(1))?.closest("section");
+      link.parentNode.hidden = Boolean(section && (section.closest("[hidden]") || getComputedStyle(section).display === "none"));
+    }
+  });
+
   control.after(element);
-  return { problem, work, showing, givens, follow, fills, gauge: { element, tell } };
+  return { problem, work, abandon, showing, givens, follow, fills, gauge: { element, tell } };
 })();

@@ -11,7 +11,7 @@ const ElementaPython = (() => {
   const STARTING = 120;
   // Over plain HTTP, or with storage blocked, there is only the browser's ordinary cache.
   const store = async () => window.caches?.open(`elementa-python ${new URL(".", src).pathname}`).catch(() => undefined);
-  let [isKept, isLoaded] = [false, false];
+  let isKept = false;
 
   async function download({ address, size }, count) {
     const cache = await store();
@@ -35,7 +35,7 @@ const ElementaPython = (() => {
     if (results.some(({ reason }) => reason)) throw Object.assign(new Error("Python could not be downloaded. Check your connection."), { mayPass: true });
     const cache = await store();
     for (const old of (await cache?.keys()) ?? []) if (!files.some(({ address }) => address === old.url)) cache.delete(old);
-    isKept = isLoaded = true;
+    isKept = true;
     document.dispatchEvent(new Event("elementa-python"));
     return Object.fromEntries(results.map(({ value }) => value));
   }
@@ -51,22 +51,23 @@ const ElementaPython = (() => {
       abort?.(new Error(reason));
     }
 
-    function send(message, seconds) {
+    function send(message, seconds, hear = () => {}) {
       const timer = setTimeout(() => stop(`Stopped after ${seconds} seconds, which is the limit.`), 1000 * seconds);
       return new Promise((resolve, reject) => {
         abort = reject;
         worker.onerror = () => stop("Python could not be started.");
         worker.onmessage = ({ data }) => {
-          const { reply, refusal, failure } = JSON.parse(data);
-          if (failure) stop(`Python failed: ${failure}`);
-          else if (refusal) reject(new Error(refusal));
+          const { reply, refusal, boxes, failure, printed } = JSON.parse(data);
+          if (printed !== undefined) hear(printed);
+          else if (failure) stop(`Python failed: ${failure}`);
+          else if (refusal) reject(Object.assign(new Error(refusal), { boxes }));
           else resolve(reply);
         };
         worker.postMessage(message);
       }).finally(() => clearTimeout(timer));
     }
 
-    async function answer(request, seconds, tell) {
+    async function answer(request, seconds, tell, hear) {
       if (!worker) {
         const before = stops;
         tell("Loading Python", 0);
@@ -79,12 +80,12 @@ const ElementaPython = (() => {
         await send(blobs, STARTING).catch((error) => Promise.reject(Object.assign(error, { mayPass: true })));
       }
       tell("Working", NaN);
-      return send(JSON.stringify(request), seconds);
+      return send(JSON.stringify(request), seconds, hear);
     }
 
-    /** Requests take turns. `tell` hears some words and the share that is done, or NaN. */
-    function ask(request, seconds, tell = () => {}) {
-      const reply = turn.then(() => answer(request, seconds, tell));
+    /** Requests take turns. `tell` hears some words and the share that is done, or NaN. `hear` gets what is printed. */
+    function ask(request, seconds, tell = () => {}, hear = undefined) {
+      const reply = turn.then(() => answer(request, seconds, tell, hear));
       turn = reply.catch(() => {});
       return reply;
     }
@@ -112,9 +113,9 @@ const ElementaPython = (() => {
     return { element, tell };
   }
 
-  store().then(async (cache) => {
+  const hasLooked = store().then(async (cache) => {
     isKept ||= (await Promise.all(files.map(({ address }) => cache?.match(address)))).every(Boolean);
     document.dispatchEvent(new Event("elementa-python"));
   });
-  return { interpreter, priced, gauge, isLoaded: () => isLoaded };
+  return { interpreter, priced, gauge, isKept: () => hasLooked.then(() => isKept) };
 })();

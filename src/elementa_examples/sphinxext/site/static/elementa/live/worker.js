@@ -13,7 +13,7 @@ async function start(files) {
   python.setStdin({ error: true });
   python.unpackArchive(await files["packages.zip"].arrayBuffer(), "zip", { extractDir: python.runPython("import site; site.getsitepackages()[0]") });
   const toMathML = (tex, displayMode) => temml.default.renderToString(tex, { displayMode, throwOnError: true, wrap: "none" });
-  return python.pyimport("elementa_examples.live.session").Session(toMathML);
+  return python.pyimport("elementa_examples.live.session").Session(toMathML, (printed) => postMessage(JSON.stringify({ printed })));
 }
 
 let session;

@@ -1,52 +1,101 @@
-// The reader's attempt at the set that is showing: what they typed, whether they looked, and what next.
+// The reader's attempt at the set that is showing: what they typed and cleared, and whether they looked.
 "use strict";
 
 const ElementaAttempt = (() => {
-  const { make, button } = ElementaDom;
-  const { blankSet, isSolved, freshSet } = ElementaProgress;
-  const about = document.querySelector(".attempt");
-  const id = about?.dataset.id;
-  const STRUGGLE = 3;
+  const { make } = ElementaDom;
+  const { blankSet, entryName, withoutStale } = ElementaFormat;
+  const id = document.querySelector(".attempt")?.dataset.id;
+  const MOST_CLEARED = 50;
+  const OWN_IN_VERSION_1 = "0";
   const warning = make("p", { className: "unsaved", role: "status" });
   const starters = [];
-  let [set, isAfresh, parts] = [0, false, new Map()];
+  /** The name of the set that is showing, and whether each part of Find is right in it. */
+  let [set, parts] = ["", new Map()];
 
   const record = () => ElementaStore.read(id);
   const attempt = () => record().sets[set] ?? blankSet();
+  const isOwn = () => set.startsWith("own");
+  const isComplete = () => [...parts.values()].every(Boolean);
 
   function change(alter) {
-    const isSaved = id && ElementaStore.change(id, (whole) => alter((whole.sets[set] ??= blankSet()), whole));
-    const words = isSaved || !id ? "" : "This page cannot save your work, because the browser's storage is blocked or full. Checking still works.";
+    if (!id) return;
+    let words = "";
+    if (!ElementaStore.change(id, (whole) => alter((whole.sets[set] ??= blankSet()), whole))) {
+      words = "This page cannot save your work, because the browser's storage is blocked or full. Checking still works.";
+    } else if (Object.keys(ElementaStore.unreadable(id)).length) {
+      words = "Some earlier work on this problem cannot be read. It is left as it is, and goes into any export. New work is saved.";
+    }
     if (warning.textContent !== words) warning.textContent = words;
+  }
+
+  function put(entries, name, texts) {
+    if (texts.some(Boolean)) entries[name] = { at: Date.now(), texts, checked: false };
+    else delete entries[name];
+  }
+
+  /** Version 1 kept all of a reader's own numbers together. Take the entries that answer these. */
+  function adopt(names) {
+    const old = record().sets[OWN_IN_VERSION_1]?.entries ?? {};
+    const [ours, title] = [Object.keys(old).filter((name) => names.includes(name)), names[0].split(": ")[0]];
+    if (!ours.length || ours.length < Object.keys(old).filter((name) => name.startsWith(`${title}: `)).length) return;
+    change(({ entries }, { sets }) => {
+      for (const name of ours) {
+        entries[name] ??= old[name];
+        delete sets[OWN_IN_VERSION_1].entries[name];
+      }
+    });
   }
 
   /** Keep an exercise's entries. Each of its `quantities` has a name, an edition and a size. */
   function exercise(title, quantities) {
-    const names = quantities.map(({ name }) => `${title}: ${name}`);
-    const isOld = (entries) => quantities.some(({ edition }, q) => entries[names[q]] && entries[names[q]].edition !== edition);
-    const setAside = (entries) => isOld(entries) && names.forEach((name) => delete entries[name]);
+    const names = quantities.map(({ name, edition }) => entryName(`${title}: ${name}`, edition));
     const isNeeded = /^Find\b/.test(title);
+    const boxes = (q, text) => Array.from({ length: quantities[q].size }, (_, at) => text(at) ?? "");
     if (isNeeded) parts.set(title, false);
+    if (isOwn()) adopt(names);
 
+    /** Each quantity's texts, whether they were checked, and any entries for another edition's numbers. */
     function read() {
       const { entries } = attempt();
       const kept = names.map((name) => entries[name]);
-      if (!isOld(entries)) {
-        return { texts: kept.map((entry) => entry?.texts ?? []), isChecked: kept.every((entry) => entry?.checked ?? true), outdated: [] };
-      }
-      return { texts: names.map(() => []), outdated: kept.filter(Boolean).map((entry) => entry.texts.filter(Boolean).join(", ")) };
+      const newest = Math.max(0, ...kept.map((entry) => entry?.at ?? 0));
+      const others = Object.entries(entries).filter(([name, { at }]) => name.startsWith(`${title}: `) && !names.includes(name) && at >= newest);
+      return {
+        texts: kept.map((entry) => entry?.texts ?? []),
+        areChecked: kept.map((entry) => entry?.checked ?? true),
+        outdated: others.map(([, { texts }]) => texts.filter(Boolean).join(", ")),
+      };
     }
 
     /** `changes` is a list of [quantity, box, text]. */
     function keep(changes) {
       if (isNeeded) parts.set(title, false);
       change(({ entries }) => {
-        if (changes.length) setAside(entries);
-        for (const [q, at, text] of changes) {
-          const { edition, size } = quantities[q];
-          const texts = Array.from({ length: size }, (_, k) => (k === at ? text : (entries[names[q]]?.texts[k] ?? "")));
-          if (texts.some(Boolean)) entries[names[q]] = { at: Date.now(), edition, texts, checked: false };
-          else delete entries[names[q]];
+        for (const [q, box, text] of changes) put(entries, names[q], boxes(q, (at) => (at === box ? text : entries[names[q]]?.texts[at])));
+      });
+    }
+
+    /** Empty some quantities, and remember what they held. */
+    function clear(some) {
+      change((own) => {
+        const held = some.map((q) => names[q]).filter((name) => own.entries[name]);
+        if (!held.length) return;
+        const at = Math.max(Date.now(), own.since + 1);
+        own.cleared = [...own.cleared, { at, entries: Object.fromEntries(held.map((name) => [name, own.entries[name]])) }].slice(-MOST_CLEARED);
+        for (const name of held) delete own.entries[name];
+      });
+    }
+
+    /** What a review has put away is not the reader's to bring back. */
+    const lastCleared = ({ cleared, since }, some) => cleared.findLast(({ at, entries }) => at > since && some.some((q) => entries[names[q]]));
+
+    /** Take back the last Clear of some quantities. What has been typed since then stays. */
+    function undo(some) {
+      change((own) => {
+        const batch = lastCleared(own, some);
+        own.cleared = own.cleared.filter((each) => each !== batch);
+        for (const q of some.filter((q) => batch?.entries[names[q]])) {
+          put(own.entries, names[q], boxes(q, (at) => own.entries[names[q]]?.texts[at] || batch.entries[names[q]].texts[at]));
         }
       });
     }
@@ -54,54 +103,63 @@ const ElementaAttempt = (() => {
     /** Note how it stands, and say whether all of Find is now right. */
     function stands(isRight) {
       if (isNeeded) parts.set(title, isRight);
-      return isNeeded && [...parts.values()].every(Boolean);
+      return isNeeded && isComplete();
     }
 
     /** Record a check, and say whether it solves the problem. */
     function checked(isRight, isWrong) {
-      const solves = stands(isRight);
+      const solves = stands(isRight) && !isOwn();
       change((own, whole) => {
         for (const name of names) if (own.entries[name]) own.entries[name].checked = true;
         if (isNeeded && isWrong) own.misses += 1;
-        if (solves && set !== ElementaSets.OWN && !isSolved(whole, set)) whole.solves.push({ at: Date.now(), set, unaided: own.looked <= own.since });
+        if (solves && !ElementaProgress.isSolved(whole, Number(set))) {
+          whole.solves.push({ at: Math.max(Date.now(), own.since), set: Number(set), unaided: own.looked <= own.since });
+        }
       });
+      if (solves) ElementaBackup.persist();
       return solves;
     }
 
-    return { read, keep, stands, checked };
+    /** The quantity that was typed in last, with when that was. */
+    function lastTyped() {
+      const { entries } = attempt();
+      return names.map((name, q) => ({ q, at: entries[name]?.at ?? 0 })).reduce((a, b) => (b.at >= a.at ? b : a));
+    }
+
+    return { read, keep, clear, undo, stands, checked, lastTyped, canUndo: (some) => Boolean(lastCleared(attempt(), some)) };
   }
 
-  /** After a struggle, new numbers come first. Otherwise the next problem does. */
-  function whatNext() {
-    if (set === ElementaSets.OWN) return [];
-    if ([...parts.values()].includes(false)) return [make("p", {}, "Part of Find is still to be answered.")];
-    const solve = record().solves.findLast((solve) => solve.set === set);
-    const fresh = freshSet(record(), ElementaSets.count);
-    const again = fresh !== set && !record().sets[fresh]?.seen && button("Try it with new numbers", () => ElementaSets.go(fresh));
-    const next = document.querySelector(".path a[rel=next]") ?? about?.querySelector("a");
-    const onward = next ? [make("a", { href: next.href }, ...[...next.childNodes].map(ElementaDom.copy))] : [];
-    if (again && solve && (!solve.unaided || attempt().misses >= STRUGGLE)) {
-      const why = solve.unaided ? "That took a few tries." : "You had the solution open.";
-      return [make("p", {}, `${why} See whether it has stuck: `, again), ...onward.map((link) => make("p", {}, "Or go on to ", link, "."))];
-    }
-    return onward.map((link) => make("p", {}, "Next: ", link, "."));
+  /** Keep the name of a diagnosed mistake, and the passage that teaches it. It counts once in an attempt. */
+  function noteSlip({ name, passage, href }) {
+    const address = href.startsWith(ElementaStore.root.href) ? href.slice(ElementaStore.root.href.length).replace(/\?[^#]*/, "") : "";
+    const slip = { at: Date.now(), set, name: name.slice(0, 200), passage: passage.slice(0, 200), address: /^\w[\w./%#-]*$/.test(address) ? address : "" };
+    change(({ since }, { slips }) => slips.some((old) => old.set === set && old.name === slip.name && old.at >= since) || slips.push(slip));
+  }
+
+  /** Note that the reader has seen something that gives the answer away. */
+  function noteHelp() {
+    if (set && attempt().looked <= attempt().since) change((own) => (own.looked = Math.max(Date.now(), own.since + 1)));
   }
 
   function noteLooking() {
-    const isOpen = document.querySelector("section:not(.part-strategy) > details.fold[open]");
-    if (set && isOpen && attempt().looked <= attempt().since) change((own) => (own.looked = Math.max(Date.now(), own.since + 1)));
+    if (document.querySelector("section.part:not(.part-strategy) > details.fold[open]")) noteHelp();
   }
 
-  /** The review page asks, by `again` in the address, for a set to be worked from the start. */
-  function begin(number) {
-    const address = new URL(location);
-    [set, parts, isAfresh] = [number, new Map(), address.searchParams.has("again")];
-    address.searchParams.delete("again");
-    if (isAfresh) {
+  /** A review asks, by `again` in the address, for its set to be worked from the start. */
+  function begin({ name, isAsAsked }) {
+    const address = new URL(location.href);
+    const isAfresh = address.searchParams.has("again") && isAsAsked;
+    [set, parts] = [name, new Map()];
+    if (address.searchParams.has("again")) {
+      address.searchParams.delete("again");
       history.replaceState(null, "", address);
-      document.dispatchEvent(new Event("elementa-new-numbers"));
     }
-    change((own) => Object.assign(own, { seen: Date.now() }, isAfresh && { since: Date.now(), misses: 0 }));
+    if (isAfresh) document.dispatchEvent(new Event("elementa-new-numbers"));
+    change((own) => {
+      own.seen = Date.now();
+      const stamps = Object.values(own.entries).map(({ at }) => at + 1);
+      if (isAfresh) Object.assign(own, withoutStale({ ...own, since: Math.max(Date.now(), ...stamps), misses: 0 }));
+    });
     starters.forEach((start) => start());
     noteLooking();
   }
@@ -109,5 +167,5 @@ const ElementaAttempt = (() => {
   document.querySelector(".part-find > h2")?.after(warning);
   document.addEventListener("toggle", noteLooking, true);
   addEventListener("DOMContentLoaded", () => ElementaSets.onShow(begin));
-  return { exercise, whatNext, onStart: (start) => starters.push(start), isAfresh: () => isAfresh };
+  return { id, exercise, noteSlip, noteHelp, isComplete, set: () => set, onStart: (start) => starters.push(start) };
 })();

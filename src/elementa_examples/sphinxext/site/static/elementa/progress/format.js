@@ -1,12 +1,13 @@
-// Saved progress: its format, merging two copies of it, and what follows from it.
+// The format of saved progress: checking it, reading its earlier version, and merging two copies.
 "use strict";
 
-const ElementaProgress = (() => {
-  const [FORMAT, VERSION] = ["elementa-progress", 1];
-  const INTERVALS = [1, 3, 7, 21, 60, 180];
-  const STATUSES = { new: "New", started: "Started", looked: "Solved after looking", unaided: "Solved unaided" };
-  const blank = () => ({ solves: [], sets: {} });
-  const blankSet = () => ({ seen: 0, since: 0, looked: 0, misses: 0, entries: {} });
+const ElementaFormat = (() => {
+  const [FORMAT, VERSION] = ["elementa-progress", 2];
+  // Version 1 let a paste of this length into a box, and what it stored must still open.
+  const LONGEST_ENTRY = 50_000;
+  const blank = () => ({ solves: [], slips: [], sets: {}, migrated: 0 });
+  const blankSet = () => ({ seen: 0, since: 0, looked: 0, misses: 0, entries: {}, cleared: [] });
+  const mapped = (table, change) => Object.fromEntries(Object.entries(table).map(change));
 
   // Each of these returns a clean copy of a value, or throws an error that says where it is wrong.
   const ensure = (holds) => (value, where) => {
@@ -15,20 +16,46 @@ const ElementaProgress = (() => {
   };
   const whole = ensure((value) => Number.isSafeInteger(value) && value >= 0 && value < 1e14);
   const flag = ensure((value) => typeof value === "boolean");
-  const text = ensure((value) => typeof value === "string" && value.length <= 200);
+  const matching = (pattern) => ensure((value) => typeof value === "string" && pattern.test(value));
+  const text = (longest) => ensure((value) => typeof value === "string" && value.length <= longest);
   const object = ensure((value) => typeof value === "object" && value !== null && !Array.isArray(value));
-  const list = (item) => (value, where) => ensure((v) => Array.isArray(v) && v.length <= 10_000)(value, where).map((v) => item(v, where));
-  const fields = (kinds) => (value, where) =>
-    Object.fromEntries(Object.entries(kinds).map(([name, kind]) => [name, kind(object(value, where)[name], `${where} ${name}`)]));
-  const table = (pattern, item) => (value, where) =>
-    Object.fromEntries(
-      Object.entries(object(value, where)).map(([name, v]) => [ensure((n) => pattern.test(n))(name, `${where} ${name}`), item(v, `${where} ${name}`)]),
-    );
-  const entry = fields({ at: whole, edition: text, texts: list(text), checked: flag });
-  const set = fields({ seen: whole, since: whole, looked: whole, misses: whole, entries: table(/^.{0,200}: .{1,200}$/, entry) });
-  const record = fields({ solves: list(fields({ at: whole, set: whole, unaided: flag })), sets: table(/^\d{1,9}$/, set) });
+  const list = (item) => (value, where) => ensure(Array.isArray)(value, where).map((each) => item(each, where));
+  const fields = (kinds) => (value, where) => mapped(kinds, ([name, kind]) => [name, kind(object(value, where)[name], `${where} ${name}`)]);
+  const table = (key, item) => (value, where) =>
+    mapped(object(value, where), ([name, each]) => [key(name, `${where} ${name}`), item(each, `${where} ${name}`)]);
 
-  const toFile = (problems) => JSON.stringify({ format: FORMAT, version: VERSION, problems });
+  const id = matching(/^[0-9A-Z][0-9A-Z.]{0,19}$/);
+  const setName = matching(/^(\d{1,9}|own-[0-9a-z]{1,12})$/);
+  const quantity = matching(/^.{0,500}: .{1,500}$/s);
+  const withinTheBook = matching(/^(\w[\w./%-]{0,300}(#[\w-]{0,200})?)?$/);
+  const typed = { at: whole, texts: list(text(LONGEST_ENTRY)), checked: flag };
+  const times = { seen: whole, since: whole, looked: whole, misses: whole };
+  const solves = list(fields({ at: whole, set: whole, unaided: flag }));
+  const entries = table(quantity, fields(typed));
+  const checked = fields({
+    solves,
+    slips: list(fields({ at: whole, set: setName, name: text(200), passage: text(200), address: withinTheBook })),
+    sets: table(setName, fields({ ...times, entries, cleared: list(fields({ at: whole, entries })) })),
+    migrated: whole,
+  });
+  const checkedAsVersion1 = fields({
+    solves,
+    sets: table(setName, fields({ ...times, entries: table(quantity, fields({ ...typed, edition: text(200) })) })),
+  });
+
+  /** An entry's name ends with a hash of its answer, so other numbers never take its place. */
+  const entryName = (quantityName, edition) => `${quantityName} @${edition}`;
+
+  function fromVersion1(value, where) {
+    const old = checkedAsVersion1(value, where);
+    const renamed = ([name, { edition, ...entry }]) => [entryName(name, edition), entry];
+    const sets = mapped(old.sets, ([name, set]) => [name, { ...set, entries: mapped(set.entries, renamed), cleared: [] }]);
+    return { ...blank(), solves: old.solves, sets };
+  }
+
+  /** Return records as a file's text. It throws rather than write one that could not be read. */
+  const toFile = (problems, more = {}) =>
+    JSON.stringify({ format: FORMAT, version: VERSION, problems: table(id, checked)(problems, "problems"), ...more });
 
   /** Return the records in a file's text, by id, or throw an error that says what is wrong. */
   function fromFile(json) {
@@ -39,8 +66,8 @@ const ElementaProgress = (() => {
       throw new Error("The file is not JSON, or it has been cut short.");
     }
     if (data?.format !== FORMAT) throw new Error("This is not a file of Elementa's progress.");
-    if (whole(data.version, "version") > VERSION) throw new RangeError("The file comes from a later edition of the book.");
-    return table(/^[0-9A-Z][0-9A-Z.]{0,19}$/, record)(data.problems, "problems");
+    if (whole(data.version, "version") > VERSION) throw new Error("The file comes from a later edition of the book.");
+    return table(id, data.version === VERSION ? checked : fromVersion1)(data.problems, "problems");
   }
 
   function joined(a, b, both) {
@@ -48,46 +75,42 @@ const ElementaProgress = (() => {
     return Object.fromEntries([...names].map((name) => [name, a[name] && b[name] ? both(a[name], b[name]) : (a[name] ?? b[name])]));
   }
 
-  /** Every solution of either record, and of two entries for one quantity, the later. */
-  function merged(ours, theirs) {
-    const solves = new Map([...theirs.solves, ...ours.solves].map((solve) => [`${solve.at} ${solve.set}`, solve]));
-    const sets = joined(ours.sets, theirs.sets, (a, b) => ({
-      ...Object.fromEntries(["seen", "since", "looked", "misses"].map((name) => [name, Math.max(a[name], b[name])])),
-      entries: joined(a.entries, b.entries, (x, y) => (y.at > x.at ? y : x)),
-    }));
-    return { solves: [...solves.values()].sort((a, b) => a.at - b.at), sets };
+  const union = (a, b) => [...new Map([...a, ...b].map((item) => [JSON.stringify(item), item])).values()].sort((x, y) => x.at - y.at);
+
+  /** Each box has its later text. One that the later copy left empty keeps the earlier's. */
+  function mergedEntry(a, b) {
+    const [earlier, later] = b.at > a.at ? [a, b] : [b, a];
+    const texts = later.texts.map((each, at) => each || (earlier.texts[at] ?? ""));
+    return { ...later, texts, checked: later.checked && String(texts) === String(later.texts) };
   }
 
-  /** When the reader last typed in or solved a problem, and in which set. */
-  function latest({ solves, sets }) {
-    const typed = Object.entries(sets).flatMap(([set, { entries }]) => Object.values(entries).map(({ at }) => ({ at, set: Number(set) })));
-    // Set 0 is the reader's own numbers, which are kept but are no part of their progress.
-    return [...solves, ...typed.filter(({ set }) => set)].reduce((a, b) => (b.at > a.at ? b : a), { at: 0, set: 1 });
+  /** Put a set's entries away if they are from before a review began it afresh. */
+  function withoutStale(set) {
+    const part = (isStale) => Object.fromEntries(Object.entries(set.entries).filter(([, { at }]) => at < set.since === isStale));
+    const stale = Object.keys(part(true)).length ? [{ at: set.since, entries: part(true) }] : [];
+    return { ...set, entries: part(false), cleared: union(set.cleared, stale) };
   }
 
-  function status(record) {
-    if (record.solves.length) return record.solves.some((solve) => solve.unaided) ? "unaided" : "looked";
-    return latest(record).at ? "started" : "new";
+  function mergedSet(a, b) {
+    const later = mapped(times, ([name]) => [name, Math.max(a[name], b[name])]);
+    const [ours, theirs] = [a, b].map((set) => withoutStale({ ...set, since: later.since }));
+    return { ...later, entries: joined(ours.entries, theirs.entries, mergedEntry), cleared: union(ours.cleared, theirs.cleared) };
   }
 
-  const isSolved = (record, set) => record.solves.some((solve) => solve.set === set && solve.at >= (record.sets[set]?.since ?? 0));
+  const merged = (ours, theirs) => ({
+    solves: union(ours.solves, theirs.solves),
+    slips: union(ours.slips, theirs.slips),
+    sets: joined(ours.sets, theirs.sets, mergedSet),
+    migrated: ours.migrated,
+  });
 
-  /** The midnight from which a problem is due for review, or undefined if it was never solved. */
-  function due({ solves }) {
-    let [level, day] = [0, undefined];
-    for (const { at, unaided } of solves) {
-      if (unaided && at < day) continue; // Early practice does not lengthen the interval.
-      level = unaided && day ? Math.min(level + 1, INTERVALS.length - 1) : 0;
-      day = new Date(at).setHours(24 * INTERVALS[level], 0, 0, 0);
-    }
-    return day;
+  /** Add what a record of version 1 has gained since it was last read. An old tab may still write one. */
+  function withOld(record, old) {
+    const isNew = ([, { at }]) => at > record.migrated;
+    const sets = mapped(old.sets, ([name, set]) => [name, { ...set, entries: Object.fromEntries(Object.entries(set.entries).filter(isNew)) }]);
+    const stamps = Object.values(old.sets).flatMap((set) => Object.values(set.entries).map(({ at }) => at));
+    return { ...merged(record, { ...old, sets }), migrated: Math.max(record.migrated, ...stamps) };
   }
 
-  /** The first of a problem's sets that was never seen, or else the one seen longest ago. */
-  function freshSet({ sets }, count) {
-    const seen = (set) => sets[set]?.seen ?? 0;
-    return Array.from({ length: count }, (_, at) => at + 1).reduce((a, b) => (seen(b) < seen(a) ? b : a));
-  }
-
-  return { STATUSES, blank, blankSet, toFile, fromFile, merged, latest, status, isSolved, due, freshSet };
+  return { blank, blankSet, entryName, toFile, fromFile, merged, withoutStale, withOld };
 })();

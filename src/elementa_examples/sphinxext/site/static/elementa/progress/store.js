@@ -1,43 +1,93 @@
-// Progress in the browser's storage, with an item for each problem. Each change reads it afresh,
-// so that two tabs do not overwrite each other.
+// This book's progress in the browser's storage, with an item for each problem. Each change reads
+// it afresh, so that two tabs do not overwrite each other.
 "use strict";
 
 const ElementaStore = (() => {
-  const { blank, toFile, fromFile, merged } = ElementaProgress;
-  const PREFIX = "elementa-progress:";
+  const { blank, toFile, fromFile, merged, withOld } = ElementaFormat;
+  const { src, dataset } = document.currentScript;
+  const root = new URL("../../..", src);
+  const title = encodeURIComponent(dataset.book);
+  const BOOKS = "elementa-book:";
+  const BOOK = `${BOOKS}${title}:${encodeURIComponent(root.pathname)}:`;
+  const VERSION_1 = "elementa-progress:";
+  const EXPORTED = `${BOOK}exported`;
   const unsaved = new Map();
 
-  /** A record as stored. It is null if a later edition wrote it, and then it must be left alone. */
-  function stored(id) {
+  /** The record under a key: blank if there is none, and null if it cannot be read. */
+  function under(key, id) {
+    const text = ElementaStorage.get(key);
     try {
-      return fromFile(ElementaStorage.get(PREFIX + id))[id] ?? blank();
-    } catch (error) {
-      return error instanceof RangeError ? null : blank();
+      return text === null ? blank() : (fromFile(text)[id] ?? null);
+    } catch {
+      return null;
     }
   }
 
-  const read = (id) => unsaved.get(id) ?? stored(id) ?? blank();
-  const write = (id, record) => stored(id) !== null && ElementaStorage.set(PREFIX + id, toFile({ [id]: record }));
+  /** An item that cannot be read is left as it is, and the record goes on beside it. */
+  function keyOf(id) {
+    let key = BOOK + id;
+    while (!under(key, id)) key += "+";
+    return key;
+  }
+
+  function read(id) {
+    const [own, old] = [under(keyOf(id), id), under(VERSION_1 + id, id)];
+    const stored = old ? withOld(own, old) : own;
+    const pending = unsaved.get(id);
+    if (!pending) return stored;
+    return pending.beside === JSON.stringify(stored) ? structuredClone(pending.record) : merged(pending.record, stored);
+  }
+
+  function write(id, record) {
+    try {
+      return ElementaStorage.set(keyOf(id), toFile({ [id]: record }));
+    } catch {
+      return false;
+    }
+  }
 
   /** Change a record in place. Say whether it was saved; if not, it lasts as long as this page. */
   function change(id, alter) {
     const record = read(id);
     alter(record);
     const isSaved = write(id, record);
-    if (isSaved) unsaved.delete(id);
-    else unsaved.set(id, record);
+    unsaved.delete(id);
+    if (!isSaved) unsaved.set(id, { record, beside: JSON.stringify(read(id)) });
     document.dispatchEvent(new Event("elementa-progress"));
     return isSaved;
   }
 
+  /** The keys that start so, each with the id that it ends with. */
+  const items = (prefix) =>
+    ElementaStorage.keys().flatMap((key) => {
+      const id = key.startsWith(prefix) && key.match(/:([0-9A-Z][0-9A-Z.]*)\+*$/)?.[1];
+      return id ? [{ key, id }] : [];
+    });
+
   function all() {
-    const ids = ElementaStorage.keys().filter((key) => key.startsWith(PREFIX)).map((key) => key.slice(PREFIX.length));
-    return Object.fromEntries(ids.sort().map((id) => [id, read(id)]));
+    const ids = new Set([...items(BOOK), ...items(VERSION_1)].map(({ id }) => id).concat([...unsaved.keys()]));
+    return Object.fromEntries([...ids].sort().map((id) => [id, read(id)]));
+  }
+
+  /** The text of each item that cannot be read, by its key. */
+  function unreadable(only) {
+    const damaged = [...items(BOOK), ...items(VERSION_1)].filter(({ key, id }) => (!only || id === only) && !under(key, id));
+    return Object.fromEntries(damaged.map(({ key }) => [key, ElementaStorage.get(key)]));
+  }
+
+  /** The records of a book of this title in each other folder, as after the book has been moved. */
+  function elsewhere() {
+    const places = {};
+    for (const { key, id } of items(`${BOOKS}${title}:`).filter(({ key }) => !key.startsWith(BOOK))) {
+      const record = under(key, id);
+      if (record) (places[decodeURIComponent(key.split(":")[2])] ??= {})[id] = record;
+    }
+    return places;
   }
 
   /** Merge in some records: all of them, or none and an error. */
   function absorb(problems) {
-    const before = Object.keys(problems).map((id) => [PREFIX + id, ElementaStorage.get(PREFIX + id)]);
+    const before = Object.keys(problems).map(keyOf).map((key) => [key, ElementaStorage.get(key)]);
     if (!Object.entries(problems).every(([id, record]) => write(id, merged(read(id), record)))) {
       for (const [key] of before) ElementaStorage.remove(key);
       for (const [key, item] of before) if (item !== null) ElementaStorage.set(key, item);
@@ -48,9 +98,12 @@ const ElementaStore = (() => {
 
   /** Call back whenever another tab or page may have changed the progress. */
   function watch(callback) {
-    addEventListener("storage", ({ key }) => (key ?? PREFIX).startsWith(PREFIX) && callback());
+    addEventListener("storage", ({ key }) => [BOOK, VERSION_1].some((prefix) => (key ?? prefix).startsWith(prefix)) && callback());
     addEventListener("pageshow", ({ persisted }) => persisted && callback());
   }
 
-  return { read, change, all, absorb, watch };
+  const exported = () => Number(ElementaStorage.get(EXPORTED)) || 0;
+  const noteExport = () => ElementaStorage.set(EXPORTED, String(Date.now()));
+
+  return { root, read, change, all, unreadable, elsewhere, absorb, watch, exported, noteExport };
 })();
