@@ -2,10 +2,11 @@
 
 import ast
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate
 from textwrap import wrap
 from types import CodeType, SimpleNamespace
@@ -50,9 +51,7 @@ def _statements(block: list[ast.stmt]) -> Iterator[tuple[list[ast.stmt], ast.stm
 
 
 def _places(tree: ast.Module, name: str) -> list[tuple[list[ast.stmt], ast.stmt]]:
-    if found := [place for place in _statements(tree.body) if name in _assigned(place[1])]:
-        return found
-    raise NameError(f"the snippet never assigns {name}")
+    return [place for place in _statements(tree.body) if name in _assigned(place[1])]
 
 
 def _is_report(statement: ast.stmt) -> bool:
@@ -123,6 +122,69 @@ def _rewritten(node: ast.expr, old: Any, new: Any) -> list[tuple[ast.expr, str]]
     return [(node, _written(new, node.col_offset))]
 
 
+def _working(source: str) -> ast.Module:
+    tree = parsed(source)
+    tree.body = [statement for statement in tree.body if not _is_report(statement)]
+    return tree
+
+
+def _texts(tree: ast.Module) -> tuple[str, ...]:
+    return tuple(map(ast.unparse, tree.body))
+
+
+@lru_cache(64)
+def _cut(source: str) -> tuple[str, ...]:
+    """Return the text of each statement. Sets and mistakes share most, so each is compiled once."""
+    return _texts(_working(source))
+
+
+@lru_cache(4096)
+def _depths(statement: str) -> dict[str, int]:
+    """Return each name that a statement assigns, with the least indent at which it does."""
+    inner = sorted((s for _, s in _statements(parsed(statement).body)), key=lambda s: -s.col_offset)
+    return {name: each.col_offset for each in inner for name in _assigned(each)}
+
+
+def _assigning(statements: Sequence[str], name: str) -> list[int]:
+    if found := [at for at, statement in enumerate(statements) if name in _depths(statement)]:
+        return found
+    raise NameError(f"the snippet never assigns {name}")
+
+
+@lru_cache(1024)
+def _changes(code: str) -> list[tuple[str, str]]:
+    """Return each of some assignments, with the name that it is about."""
+    changes = ast.parse(code.strip()).body
+    if stray := [change for change in changes if not _assigned(change)]:
+        raise ValueError(f"a change must be an assignment, not: {ast.unparse(stray[0])}")
+    return [(_assigned(change)[0], ast.unparse(change)) for change in changes]
+
+
+@lru_cache(4096)
+def _with_change(statement: str, name: str, code: str) -> tuple[str, ...]:
+    tree, (change,) = parsed(statement), ast.parse(code).body
+    block, old = _places(tree, name)[-1]
+    # `W = W.T` adjusts what the snippet assigned; anything else takes its place.
+    adjusts = _reads(change, name) and not _reads(old, name)
+    if adjusts or len(_assigned(old)) > len(_assigned(change)):
+        block.insert(block.index(old) + 1, change)
+    else:
+        block[block.index(old)] = change
+    return _texts(tree)
+
+
+@lru_cache(1024)
+def _with_given(statement: str, name: str) -> tuple[str, ...]:
+    tree, (change,) = parsed(statement), ast.parse(f"{name} = __given__({name!r}, {name})").body
+    block, old = min(_places(tree, name), key=lambda place: place[1].col_offset)
+    block.insert(block.index(old) + 1, change)
+    return _texts(tree)
+
+
+_COMPILED: dict[tuple[type, bool, str], CodeType] = {}
+_MOST_COMPILED = 20_000
+
+
 @dataclass
 class Snippet:
     """The source of a problem's numbers."""
@@ -132,25 +194,28 @@ class Snippet:
     """What its code can use without defining it."""
     is_machine: bool = False
     """Whether the page means the machine's own arithmetic in it."""
-    _changed: dict[tuple[str, ...], CodeType] = field(default_factory=dict, compare=False)
-
-    def _tree(self) -> ast.Module:
-        tree = parsed(self.source)
-        tree.body = [statement for statement in tree.body if not _is_report(statement)]
-        return tree
+    _changed: dict[tuple[str, ...], list[CodeType]] = field(default_factory=dict, compare=False)
 
     def compiled(self, tree: ast.Module) -> CodeType:
         return compile(tree, "<snippet>", "exec")
 
-    def execute(self, code: CodeType, **extra: Any) -> SimpleNamespace:
+    def _code_of(self, statement: str) -> CodeType:
+        if (key := (type(self), self.is_machine, statement)) not in _COMPILED:
+            if len(_COMPILED) > _MOST_COMPILED:
+                _COMPILED.clear()
+            _COMPILED[key] = self.compiled(parsed(statement))
+        return _COMPILED[key]
+
+    def execute(self, code: list[CodeType], **extra: Any) -> SimpleNamespace:
         names = {"__name__": "__main__", **self.names, **extra}
         with redirect_stdout(io.StringIO()):
-            exec(code, names)
+            for statement in code:
+                exec(statement, names)
         return SimpleNamespace(**{k: v for k, v in names.items() if not k.startswith("__")})
 
     def givens(self) -> dict[str, Any]:
         """Return the inputs: each name whose first assignment uses no other name of the page's."""
-        return {name: eval(ast.unparse(value), {"np": np}) for name, value in _givens(self._tree())}
+        return {name: eval(ast.unparse(value), {"np": np}) for name, value in _givens(_working(self.source))}
 
     def with_givens(self, changes: Mapping[str, Any]) -> "Snippet":
         """Return the snippet as it would be written with other givens."""
@@ -159,7 +224,7 @@ class Snippet:
             raise ValueError(f"{', '.join(unknown)} is not among the givens: {', '.join(old)}")
         starts = [0, *accumulate(map(len, source.splitlines(keepends=True)))]
         edits = []
-        for name, node in _givens(self._tree()):
+        for name, node in _givens(_working(self.source)):
             if name in changes:
                 edits += _rewritten(node, old[name], _like(old[name], changes[name]))
         for node, text in reversed(edits):
@@ -169,23 +234,15 @@ class Snippet:
             source = source[:start] + text.encode() + source[end:]
         return Snippet(source.decode())
 
-    def _with_changes(self, code: str, *givens: str) -> CodeType:
-        tree = self._tree()
-        for change in ast.parse(code.strip()).body:
-            if not _assigned(change):
-                raise ValueError(f"a change must be an assignment, not: {ast.unparse(change)}")
-            name = _assigned(change)[0]
-            block, old = _places(tree, name)[-1]
-            # `W = W.T` adjusts what the snippet assigned; anything else takes its place.
-            adjusts = _reads(change, name) and not _reads(old, name)
-            keep = adjusts or len(_assigned(old)) > len(_assigned(change))
-            at = block.index(old)
-            block[at + keep : at + 1] = [ast.copy_location(change, old)]
+    def _with_changes(self, code: str, *givens: str) -> list[CodeType]:
+        statements = list(_cut(self.source))
+        for name, change in _changes(code):
+            at = _assigning(statements, name)[-1]
+            statements[at : at + 1] = _with_change(statements[at], name, change)
         for name in givens:
-            block, old = min(_places(tree, name), key=lambda place: place[1].col_offset)
-            (change,) = ast.parse(f"{name} = __given__({name!r}, {name})").body
-            block.insert(block.index(old) + 1, ast.copy_location(change, old))
-        return self.compiled(tree)
+            at = min(_assigning(statements, name), key=lambda n: _depths(statements[n])[name])
+            statements[at : at + 1] = _with_given(statements[at], name)
+        return [*map(self._code_of, statements)]
 
     def run(self, code: str = "", /, **givens: Any) -> SimpleNamespace:
         """Run with changes, and return every name. See `rerun`."""
