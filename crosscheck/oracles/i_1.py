@@ -70,7 +70,7 @@ def keras_and_pytorch_layouts(given):
 @oracle("I.1.B05")
 def bias_along_the_wrong_axis(given):
     Z = linear(given.W, given.b)(given.X)
-    # The page's program, on tensors. Its output stands in for the given S.
+    # The page's program, on tensors.
     table = torch.column_stack([given.W.T, given.b])
     printed = torch.addmm(table[:, 2:], given.X, table[:, :2].T)
-    return {"Z": Z, "E": printed - Z, "b_shape": tuple(table[:, 2:].shape)}
+    return {"S": printed, "Z": Z, "E": printed - Z, "b_shape": tuple(table[:, 2:].shape)}
