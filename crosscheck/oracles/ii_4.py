@@ -43,7 +43,8 @@ def repeated_token(given):
 
 @oracle("II.4.B03")
 def sinusoidal_positions(given):
-    T, d = given.X.shape
+    X = torch.stack([given.e_time, given.e_after, given.e_time])
+    T, d = X.shape
     omega = torch.logspace(0, -1, d // 2 + 1, base=given.base)[:-1]
     # i exp(-i angle) is sin + i cos, so each position is the last times one fixed number.
     step = torch.exp(-1j * omega)
@@ -52,7 +53,7 @@ def sinusoidal_positions(given):
         points.append(points[-1] * step)
     points = torch.stack(points)
     E_pos = torch.view_as_real(points).flatten(1)
-    Z = given.X + E_pos
+    Z = X + E_pos
     A = (1j / points).angle()
     return {"omega": omega, "A": A, "E_pos": E_pos, "Z": Z, "gap": Z[-1] - Z[0]}
 
