@@ -68,7 +68,8 @@ def test_an_integer_that_wraps_is_refused_in_any_type(code, goes_on):
         ("turns = iter([0, 1])\na = [5, 7]\na[next(turns)] += 1\ny = a[0] + next(turns)", "7"),
         ("y = int(0 < 1 < 0 < 1 / 0)", "0"),
         (
-            "class A:\n    n = 2\nclass B(A):\n    def f(self):\n        return super().n\ny = B().f()",
+            "class A:\n    n = 2\nclass B(A):\n    def f(self):\n        return super().n\n"
+            "y = B().f()",
             "2",
         ),
     ],
@@ -126,7 +127,8 @@ def test_a_line_that_only_draws_may_fall_either_way(program):
 
 def test_a_page_may_ask_for_the_machines_own_arithmetic(program):
     code = f"import numpy as np\n{BYTES}y = a - 128\nis_more = 0.1 + 0.2 > 0.3"
-    text = r"$\val{y[0]}$ $\val{1 * is_more}$ $\val[machine]{(a + a)[1]}$ $x = \val[machine]{1e-200**2}$"
+    text = r"$\val{y[0]}$ $\val{1 * is_more}$ $\val[machine]{(a + a)[1]}$"
+    text += r" $x = \val[machine]{1e-200**2}$"
     result = work(program(page(cell(code, "machine-arithmetic"), text), "a.md"))
     assert result.faults == []
     assert [equation.tex for equation in result.equations] == ["228", "1", "144", "x = 0"]

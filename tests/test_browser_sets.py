@@ -8,7 +8,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from reader import PROBLEM, enter
-from tiny import FOUNDING_PROBLEM, drawn, maths, soup
+from tiny import FOUNDING_PROBLEM, drawn, founding_text, maths, soup
 
 from elementa_examples.build.reading import read
 from elementa_examples.engine.sets import work_sets
@@ -60,7 +60,7 @@ def test_every_part_follows_the_set(visit, tmp_path):
 def test_a_set_is_the_page_that_its_givens_would_build(visit, book):
     program = read(FOUNDING_PROBLEM)
     other = work_sets(program, work(program))[0].snippet
-    text = FOUNDING_PROBLEM.read_text("utf-8").replace(program.snippet_source, other)
+    text = founding_text().replace(program.snippet_source, other)
     for name in ("I.1, 0.LA.01]", "I.3)", "I.6)", "0.LA.01)"):
         text = text.replace(name, f"I.1.B01{name[-1]}")
     book.write({FOUNDING_PROBLEM.name: text}).green("elementa_sets=0")

@@ -57,7 +57,7 @@ def test_a_slip_is_crossed_once_and_what_follows_from_it_waits(visit):
         (["-1", "4"], ["dropped the bias"]),
         (["-0.5", "3", "-0.5", "3", "1"], ["skipped ReLU"]),
         (["-0.5", "3", "0", "3", "4"], []),
-        (["", "", "", "", "3"], ["dropped the bias", "dropped the output layer"]),
+        (["", "", "", "", "3"], ["dropped the bias", "dropped the output layer", "minus sign"]),
     ],
 )
 def test_a_mistake_is_named_if_it_agrees_with_every_entry(visit, texts, diagnosis):

@@ -42,7 +42,9 @@ def test_an_array_that_is_filled_in_place_is_followed_once_it_is_full(program):
 
 
 @pytest.mark.parametrize(("change", "changed", "step"), [("h = 0", "z", 1), ("z = y", "z", 2)])
-def test_a_slip_is_placed_in_the_step_that_first_shows_what_it_changes(program, change, changed, step):
+def test_a_slip_is_placed_in_the_step_that_first_shows_what_it_changes(
+    program, change, changed, step
+):
     page = program(Find=FIND.replace("USES", "") + f"\n\n:::{{mistake}} {change}\nNo.\n:::")
     (mistake,) = page.asked("mistake").values()
     assert step_of_slip(page, mistake, [changed]) == step
@@ -56,7 +58,9 @@ def test_a_slip_is_placed_in_the_step_that_first_shows_what_it_changes(program, 
         ("4 < x[0] or x[1] < 5", "", {"x": []}),
     ],
 )
-def test_a_broken_condition_gives_the_value_its_limit_and_its_place(program, condition, finding, entries):
+def test_a_broken_condition_gives_the_value_its_limit_and_its_place(
+    program, condition, finding, entries
+):
     page = program(Given=f'$\\val{{x}}$\n% needs: {condition}, "it is small"')
     (breach,) = work(page, {"x": [3, 9]}).breaches
     assert (breach.reason, breach.finding, breach.entries) == ("it is small", finding, entries)

@@ -10,7 +10,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from reader import PHONE, PROBLEM, answers, enter, entered, marks, open_all
-from tiny import FOUNDING_PROBLEM, TinyBook, drawn, problem
+from tiny import FOUNDING_PROBLEM, TinyBook, drawn, founding_text, problem
 
 COUNTING = drawn(
     "n = pick(2, 9, size=2)\nr = pick(1, 9)",
@@ -34,7 +34,7 @@ PATIENT = {"timeout": 120_000}
 @pytest.fixture(scope="module")
 def book(tmp_path_factory):
     engines.program("npm")
-    text = re.sub(r"\[\]\([\w.]+\)", "elsewhere", FOUNDING_PROBLEM.read_text("utf-8"))
+    text = re.sub(r"\[\]\([\w.]+\)", "elsewhere", founding_text())
     files = {FOUNDING_PROBLEM.name: text.replace("[I.1, 0.LA.01]", "[I.9.B01]")}
     files |= {"i-9-b01-n.md": COUNTING, "i-9-b02-s.md": SWITCHING}
     return TinyBook(tmp_path_factory.mktemp("live")).write(files)

@@ -24,7 +24,9 @@ The word
 :::"""
 SNIPPET = "x = 3\ny = [2 * x, 3 * x]\nword = f't{x}'"
 FILES = {
-    "i-9-b01-a.md": drawn("x = pick(1, 30)", Find=FIND, snippet=SNIPPET, Solution="### Step 1. Go", Answer="So."),
+    "i-9-b01-a.md": drawn(
+        "x = pick(1, 30)", Find=FIND, snippet=SNIPPET, Solution="### Step 1. Go", Answer="So."
+    ),
     "review.md": "# Review\n\n```{review}\n```\n\n```{progress-file}\n```\n",
 }
 SAMPLES = Path(__file__).parent / "samples"
@@ -151,8 +153,16 @@ class Reader:
 @pytest.mark.parametrize("seed", range(3))
 def test_no_run_of_actions_loses_a_solve_or_an_entry(tab, host, seed):
     reader = Reader(seed, tab, f"{host}/one/{NAME}")
-    actions = "type type type paste paste_far_too_much solve clear clear undo undo change_set reload"
-    actions = [*actions.split(), "change_tab", "fail_to_load_a_review", "back_up", "restore_a_backup"]
+    actions = (
+        "type type type paste paste_far_too_much solve clear clear undo undo change_set reload"
+    )
+    actions = [
+        *actions.split(),
+        "change_tab",
+        "fail_to_load_a_review",
+        "back_up",
+        "restore_a_backup",
+    ]
     for action in reader.dice.sample(actions * 3, 3 * len(actions)):
         getattr(reader, action)()
         reader.check()

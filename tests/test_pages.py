@@ -3,7 +3,17 @@
 import json
 
 import pytest
-from tiny import FOUNDING_PROBLEM, NUMBERED, ROOT, TinyBook, cell, maths, page, problem
+from tiny import (
+    FOUNDING_PROBLEM,
+    NUMBERED,
+    ROOT,
+    TinyBook,
+    cell,
+    founding_text,
+    maths,
+    page,
+    problem,
+)
 
 CLEAN = page(
     cell("x = 0.25\nprint(x)"), "Before.", ":::{note}\nIt is $\\val{4 * x}$.\n:::", "After."
@@ -50,7 +60,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    founding = FOUNDING_PROBLEM.read_text("utf-8")
+    founding = founding_text()
     for chapter in ("I.3", "I.6", "0.LA.01"):
         founding = founding.replace(f"]({chapter})", "](I.9.B01)")
     founding = founding.replace("[I.1, 0.LA.01]", "[I.9.B01]").replace("b2 = -1.0", "b2 = 10")

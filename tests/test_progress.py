@@ -159,14 +159,20 @@ def test_a_review_runs_through_what_is_due_and_ends(visit, site):
             expect(link).to_have_attribute("href", re.compile("set=2"))
     page.clock.set_fixed_time(now + timedelta(1))
     go(page, site, REVIEW).get_by_role("link", name="Start your review").click()
-    for name, onward in [("I.1.B01", "Next in"), ("I.1.B02", "Skip this"), ("I.10.B02", "Finish your")]:
+    for name, onward in [
+        ("I.1.B01", "Next in"),
+        ("I.1.B02", "Skip this"),
+        ("I.10.B02", "Finish your"),
+    ]:
         expect(page.locator("h1")).to_contain_text(name)
         expect(page.locator(".sets")).to_contain_text("Set 2")
         assert not any(entered(page)) and not page.get_by_role("button", name="Undo").count()
         if onward != "Skip this":
             enter(page, answers(page))
         page.get_by_role("link", name=onward).click()
-    expect(page.locator(".review")).to_contain_text("Your review is finished. You skipped 1 problem")
+    expect(page.locator(".review")).to_contain_text(
+        "Your review is finished. You skipped 1 problem"
+    )
 
 
 def test_one_page_shows_the_standing_the_repeated_mistakes_and_what_to_do(visit, site):
@@ -175,7 +181,9 @@ def test_one_page_shows_the_standing_the_repeated_mistakes_and_what_to_do(visit,
     for number in (1, 2):
         go(page, site, f"{PROBLEM}?set={number}")
         expect(page.locator(".sets")).to_contain_text(f"Set {number}")
-        lead = page.locator(".mistake", has_text="You skipped ReLU").first.get_attribute("data-values")
+        lead = page.locator(".mistake", has_text="You skipped ReLU").first.get_attribute(
+            "data-values"
+        )
         right, wrong = answers(page), json.loads(lead)
         for _ in range(2):  # Checking again is no second time.
             enter(page, [*right[:2], *wrong["a1"]["values"][0], *wrong["yhat"]["values"][0]])
@@ -238,7 +246,9 @@ def test_a_saved_sample_of_version_1_opens_whole_and_merges(visit, site):
         assert new["solves"] == old["solves"] and new["sets"].keys() == old["sets"].keys()
         for number, kept in old["sets"].items():
             entries = {
-                f"{quantity} @{entry['edition']}": {k: v for k, v in entry.items() if k != "edition"}
+                f"{quantity} @{entry['edition']}": {
+                    k: v for k, v in entry.items() if k != "edition"
+                }
                 for quantity, entry in kept["entries"].items()
             }
             assert new["sets"][number] == kept | {"entries": entries, "cleared": []}

@@ -38,6 +38,11 @@ from elementa_examples import figures
 :::"""
 
 
+def founding_text():
+    """Return the founding problem without the links of its mistakes, which leave a tiny book."""
+    return re.sub(r":see: .*\n", "", FOUNDING_PROBLEM.read_text("utf-8"))
+
+
 def cell(code, *tags):
     options = f":tags: [{', '.join(tags)}]\n" if tags else ""
     return f"```{{code-cell}}\n{options}{code}\n```"

@@ -215,7 +215,10 @@ class Snippet:
 
     def givens(self) -> dict[str, Any]:
         """Return the inputs: each name whose first assignment uses no other name of the page's."""
-        return {name: eval(ast.unparse(value), {"np": np}) for name, value in _givens(_working(self.source))}
+        return {
+            name: eval(ast.unparse(value), {"np": np})
+            for name, value in _givens(_working(self.source))
+        }
 
     def with_givens(self, changes: Mapping[str, Any]) -> "Snippet":
         """Return the snippet as it would be written with other givens."""

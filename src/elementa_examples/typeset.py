@@ -1,7 +1,7 @@
 """Values as TeX.
 
-A rounded number is wrapped in `\\rounded{...}`, and a shape in `\\shape{...}`. `\\nearly{...}` holds
-all that the code has of a number, where that is not all of it: after an underflow, say, or `round`.
+A rounded number is wrapped in `\\rounded{...}`, and a shape in `\\shape{...}`. `\\nearly{...}`
+holds all that the code has of a number, where that is not all of it: after an underflow or `round`.
 The build reads these marks to place each ≈ and to keep shapes out of the arithmetic.
 """
 

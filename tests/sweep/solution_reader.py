@@ -59,7 +59,9 @@ def by_the_solution(program, start, slipped):
     """Return each name after the Solution is worked from `start`, in which `slipped` is wrong."""
 
     def names_from(run):
-        values = {n: copy.deepcopy(v) if isinstance(v, np.ndarray | list) else v for n, v in run.items()}
+        values = {
+            n: copy.deepcopy(v) if isinstance(v, np.ndarray | list) else v for n, v in run.items()
+        }
         return HELPERS | {"book_numbers": True} | values
 
     def worked():

@@ -13,7 +13,9 @@ _MATHS = "\ue000"
 _NOT_PROSE = re.compile(r"(`+).+?\1|\]\([^)]*\)|\w+://\S+", re.DOTALL)
 _NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 _SIGN = r"(?: *[+×÷·/^−] *|(?<=[\d)])[*x](?=[\d(])| +[-*x] +)"
-_TERM = rf"[(−-]*(?:{_MATHS}\d+{_MATHS}|{_NUMBER}(?![A-Za-z_0-9])|{_NUMBER}(?=x\d)|[^\W\d]\w*)[²³%!)]*"
+_TERM = (
+    rf"[(−-]*(?:{_MATHS}\d+{_MATHS}|{_NUMBER}(?![A-Za-z_0-9])|{_NUMBER}(?=x\d)|[^\W\d]\w*)[²³%!)]*"
+)
 _UNIT = r"(?:(?<=\d) [A-Za-z]+(?= *[=≈+×÷·−]))?"
 _SIDE = rf"{_TERM}{_UNIT}(?:{_SIGN}{_TERM}{_UNIT})*"
 _LINE = re.compile(rf"(?<![\w.]){_SIDE}(?: *(?:[<>]=|[=<>≈≠≤≥]) *{_SIDE})+")

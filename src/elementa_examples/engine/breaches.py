@@ -49,7 +49,9 @@ def breach_of(condition: Request, names: dict[str, Any]) -> Breach:
         truth = truth_of(compiled(ast.unparse(term)), names)
         if not truth.all():
             read = sorted(names_in(term))
-            fits = [isinstance(v := names.get(n), np.ndarray) and v.shape == truth.shape for n in read]
+            fits = [
+                isinstance(v := names.get(n), np.ndarray) and v.shape == truth.shape for n in read
+            ]
             failing = np.flatnonzero(~truth).tolist()
             entries = {n: failing if fit else [] for n, fit in zip(read, fits, strict=True)}
             return Breach(reason, _finding(term, truth, names), entries)

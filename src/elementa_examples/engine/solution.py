@@ -78,8 +78,8 @@ def gaps(program: Program) -> Iterator[Fault]:
             used = _reached(on_paper, _reads(request) - {find.code}, {*asked, *givens})
             if ignored := [n for n in asked[:at] if n in used - followed and n in stated]:
                 cause = (
-                    f"the working computes {find.code} from {ignored[0]}, but the snippet does not, "
-                    f"so a slip in {ignored[0]} could not be followed. Compute it that way there too"
+                    f"the working computes {find.code} from {ignored[0]}, but the snippet does "
+                    "not, so a slip could not be followed. Compute it that way there too"
                 )
                 yield Fault(request.line, cause)
                 break

@@ -14,8 +14,8 @@ from ..snippet import Snippet
 
 LONGEST = 8000
 """Characters of JSON."""
-LARGEST = 10**6
-SMALLEST = 1e-6
+LARGEST = 10**12
+SMALLEST = 1e-12
 REACH = 1000
 """A given may pass those two sizes by going this many times as far as the book's own does."""
 _TEXT = re.compile(r"[\w </>#.'-]{1,60}")

@@ -27,7 +27,9 @@ def _broken(problem: Problem, breach: Breach) -> Refusal:
     for given in problem.sets[0]:
         if any(flow.uses(name, given) for name in others):
             boxes[given] = []
-    return Refusal(f"The problem can be worked only if {breach.reason}. {breach.finding}".strip(), boxes)
+    return Refusal(
+        f"The problem can be worked only if {breach.reason}. {breach.finding}".strip(), boxes
+    )
 
 
 def _spoilt(problem: Problem, fault: Fault) -> Iterator[Passage]:

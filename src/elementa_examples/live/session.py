@@ -55,7 +55,7 @@ def further_set(problem: Problem, sets: FurtherSets, number: int, maths: Maths) 
 
 
 class Session:
-    """`temml` gives MathML for TeX, and whether it is displayed. `echo` hears what a cell prints."""
+    """`temml` gives MathML for TeX, and whether it is displayed. `echo` hears a cell print."""
 
     def __init__(self, temml: Callable[[str, bool], str], echo: Callable[[str], object]) -> None:
         self.echo = echo

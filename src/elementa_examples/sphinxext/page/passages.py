@@ -45,7 +45,9 @@ def _opens_a_check(node: nodes.Node) -> bool:
 
 
 def _leads_in(node: nodes.Element) -> bool:
-    return isinstance(node, nodes.paragraph) and not node.astext().rstrip().endswith((".", "?", "!"))
+    return isinstance(node, nodes.paragraph) and not node.astext().rstrip().endswith(
+        (".", "?", "!")
+    )
 
 
 def passages_in(document: nodes.document, page: Page) -> list[Passage]:

@@ -64,7 +64,12 @@ class Entry:
 
 
 def link(
-    page_id: str, text: str = "", *, titled: bool = False, anchor: str = "", names_section: bool = False
+    page_id: str,
+    text: str = "",
+    *,
+    titled: bool = False,
+    anchor: str = "",
+    names_section: bool = False,
 ) -> addnodes.pending_xref:
     """Return a link to an id, to be resolved when every page has been read.
 
@@ -115,7 +120,9 @@ class Catalogue(Domain):
                 if node.get("names_section") and (anchor := node["anchor"]):
                     if anchor not in (sections := dict(entry.sections)):
                         known = ", ".join(sections)
-                        logger.error("%s has no section %s: %s", target, anchor, known, location=node)
+                        logger.error(
+                            "%s has no section %s: %s", target, anchor, known, location=node
+                        )
                     words = nodes.Text(f"{words}, “{sections.get(anchor)}”")
                 text = contnode if node["refexplicit"] else words
                 tip = None if node["titled"] else entry.full_title

@@ -69,7 +69,9 @@ def _write(
             continue
         notebook = template_of(doctree, context["pageurl"], Path(app.srcdir))
         target.write_text(to_notebook(notebook, doctree), "utf-8", newline="\n")
-        Path(f"{target}.js").write_text(delivering({"edition": link["edition"], "notebook": notebook}), "utf-8", newline="\n")
+        Path(f"{target}.js").write_text(
+            delivering({"edition": link["edition"], "notebook": notebook}), "utf-8", newline="\n"
+        )
 
 
 def setup(app: Sphinx) -> None:

@@ -5,9 +5,12 @@ from typing import Any
 from docutils import nodes
 from sphinx.application import Sphinx
 
-EVERY_PAGE = "dom page fitting progress/format progress/standing progress/store progress/status path"
+EVERY_PAGE = (
+    "dom page fitting progress/format progress/standing progress/store progress/status path"
+)
 SEARCH_PAGE = "search/words search/ranking search/results"
 _SAVING = "worked notice sets progress/backup progress/attempt progress/onward"
+_OVERVIEW = "backup listed review overview transfer"
 _MARKING = "numbers tokens pasting patterns marking boxes replies following checker"
 FOR_PARTS = {
     "fold": f"folds {_SAVING} checker/givens",
@@ -15,7 +18,7 @@ FOR_PARTS = {
     "quantity": " ".join([_SAVING, *(f"checker/{name}" for name in _MARKING.split())]),
     "download": "worked saving",
     "slider": "worked sliders",
-    "control": "progress/backup progress/listed progress/review progress/overview progress/transfer",
+    "control": " ".join(f"progress/{name}" for name in _OVERVIEW.split()),
     "problem-group": "filters",
 }
 """By the kind or the class of a node."""

@@ -4,6 +4,7 @@
 const ElementaReplies = (() => {
   const { make, copy, count } = ElementaDom;
   const { has } = ElementaMarking;
+  const MOST_OFFERED = 3;
   const line = (...words) => make("p", {}, ...words);
   const say = (holder, ...paragraphs) => holder.appendChild(make("div", { className: "reply" }, ...paragraphs));
 
@@ -26,7 +27,10 @@ const ElementaReplies = (() => {
 
   /** A mistake's text is written as a fact, so say first that it is only a fit. */
   function diagnosis({ entries, mistakes, decidedBy }, quantities, elements) {
-    const texts = mistakes.map((m) => [
+    // Mistakes of one name and step differ only in how far they were repeated, so the first will do.
+    const kind = (m) => `${elements[m].dataset.name ?? m} ${elements[m].dataset.step}`;
+    const distinct = mistakes.filter((m, at) => mistakes.findIndex((other) => kind(other) === kind(m)) === at);
+    const texts = distinct.slice(0, decidedBy < 0 ? undefined : MOST_OFFERED).map((m) => [
       make("div", { className: "diagnosis" }, ...[...elements[m].children].map(copy)),
       ...(elements[m].dataset.anchor ? [line(stepLink(elements[m].dataset), " is where it happens.")] : []),
     ]);
@@ -36,6 +40,7 @@ const ElementaReplies = (() => {
     return [
       line(make("strong", {}, `${opening} more than one mistake, so only one of these may apply.`)),
       ...texts.flatMap((text, at) => [line(make("em", {}, at ? "Or:" : "Either:")), ...text]),
+      ...(distinct.length > texts.length ? [line(make("em", {}, `Or ${count(distinct.length - texts.length, "other")}.`))] : []),
       ...(decidedBy < 0 ? [] : [line("To tell them apart, fill in ", quantities[decidedBy].name(), ".")]),
     ];
   }
