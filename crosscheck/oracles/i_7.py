@@ -96,8 +96,8 @@ def adamw_against_l2(given):
 
 @oracle("I.7.B05")
 def clipping(given):
-    # PyTorch adds 1e-6 to the norm. In units this large, that is lost in rounding.
-    large = 2.0**40
+    # PyTorch adds 1e-6 to the norm. Choose units in which that is eps, or is lost in rounding.
+    large = 1e-6 / given.eps if given.eps else 2.0**40
     scaled = holding(large * given.dW, large * given.db)
     N = clip_grad_norm_(scaled, large * given.c) / large
     by_norm = [parameter.grad / large for parameter in scaled]
