@@ -34,7 +34,7 @@ def entropy_and_cross_entropy(given):
 
 @oracle("III.1.B03")
 def both_ways(given):
-    p, q = Categorical(given.a), Categorical(given.b)
+    p, q = Categorical(given.p), Categorical(given.q)
     with warnings.catch_warnings(
         action="ignore"
     ):  # It warns of the default that the page is about.
@@ -42,7 +42,7 @@ def both_ways(given):
     return {
         "r": p.logits - q.logits,
         "forward": kl_divergence(p, q),
-        "reverse": entropy(given.b.numpy(), given.a.numpy()),
+        "reverse": entropy(given.q.numpy(), given.p.numpy()),
         "call": call,
     }
 
