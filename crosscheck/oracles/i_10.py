@@ -34,10 +34,10 @@ def scheduled(schedule, peak, steps, w0=1.0):
     return rates, path
 
 
-def newton_schulz(matrix, steps=1, coefficients=(1.5, -0.5, 0)):
+def newton_schulz(matrix, steps=1, coefficients=(1.5, -0.5, 0), eps=0.0):
     """Iterate on the singular values, with none of the iteration's own matrix products."""
     left, values, right = torch.linalg.svd(matrix, full_matrices=False)
-    values = values / values.norm()
+    values = values / (values.norm() + eps)
     a, b, c = coefficients
     for _ in range(steps):
         values = a * values + b * values**3 + c * values**5
@@ -51,15 +51,16 @@ def class_weights(given):
     balanced = torch.tensor(compute_class_weight("balanced", classes=classes, y=training))
     c = balanced / balanced.min()
     Z = leaf(given.P.log())
-    L = cross_entropy(Z, given.labels, weight=c)
+    labels = given.y - 1
+    L = cross_entropy(Z, labels, weight=c)
     L.backward()
-    losses = cross_entropy(Z, given.labels, reduction="none")
+    losses = cross_entropy(Z, labels, reduction="none")
     return {"c": c, "column_losses": losses[:, None], "L": L, "dz": Z.grad[1]}
 
 
 @oracle("I.10.B02")
 def label_smoothing(given):
-    label = torch.tensor(given.label)
+    label = torch.tensor(given.true_class - 1)
 
     def loss(logits):
         return cross_entropy(logits, label, label_smoothing=given.alpha)
@@ -110,11 +111,11 @@ def muon(given):
     momentum.step()
     U = momentum.state[W]["momentum_buffer"]
     left, values, _ = torch.linalg.svd(U, full_matrices=False)
-    Q = newton_schulz(U)
+    Q = newton_schulz(U, eps=given.eps)
     return {
         "U_new": U,
         "norm": values.norm(),
-        "A": left * (values / values.norm()) ** 2 @ left.T,
+        "A": left * (values / (values.norm() + given.eps)) ** 2 @ left.T,
         "Q_new": Q,
         "W_new": given.W - given.lr * Q,
     }
