@@ -12,6 +12,7 @@ from contextvars import copy_context
 
 import numpy as np
 
+from elementa_examples.engine import claims
 from elementa_examples.engine.substitution import scope
 from elementa_examples.engine.work import HELPERS
 from elementa_examples.snippet import SNIPPET, Snippet
@@ -19,9 +20,23 @@ from elementa_examples.snippet import SNIPPET, Snippet
 LINE = re.compile(r"\\val\{#(\d+)\}(?:[\s&\\]*=[\s&]*\\val\{#\d+\})*[\s&\\]*=[\s&]*\\val\{#(\d+)\}")
 
 
+def _provisos(program, line):
+    """Return what a line rests on: any `when` round it, and its step's claims above it."""
+    return tuple(
+        request.code
+        for request in program.requests
+        if request.line < line
+        and (
+            (request.kind == "when" and line <= request.span[1])
+            or (request.kind == "claim" and program.step_at(request.line) == program.step_at(line))
+        )
+    )
+
+
 def _steps(program):
     """Return the hidden statements and the lines of working, in order, up to the Answer."""
     starts = {heading.text: heading.line for heading in program.headings}
+    own_steps = {find.code: int(find.options["step"]) for find in program.asked("find").values()}
     steps = [
         (cell.line, statement, None)
         for cell in program.cells
@@ -32,8 +47,17 @@ def _steps(program):
     for equation in (e for e in program.equations if e.line > starts["Solution"]):
         for found in LINE.finditer(equation.template):
             working, result = (program.requests[int(n)] for n in found.groups())
-            if (working.kind, result.kind) == ("work", "val"):
-                steps.append((equation.line, working.code, result.code.strip()))
+            step = own_steps.get(result.code.strip().partition("[")[0])
+            # A quantity may be worked again in a later step, by another route, as a check.
+            is_first = step in (None, program.step_at(equation.line))
+            if (working.kind, result.kind) == ("work", "val") and is_first:
+                steps.append(
+                    (
+                        equation.line,
+                        (working.code, _provisos(program, equation.line)),
+                        result.code.strip(),
+                    )
+                )
     return [step[1:] for step in sorted(steps, key=lambda s: s[0]) if step[0] < starts["Answer"]]
 
 
@@ -45,7 +69,10 @@ def _walk(program, names, slipped, lines=None):
             if result is None:
                 exec(compile(ast.Module([code], []), "<hidden>", "exec"), names)
             elif re.match(r"\w+", result)[0] != slipped and re.fullmatch(r"\w+(\[.*\])?", result):
-                value, old = eval(f"({code})", scope(code, names)), eval(result, names)
+                working, provisos = code
+                if not all(claims.holds(claims.compiled(each), names) for each in provisos):
+                    continue
+                value, old = eval(f"({working})", scope(working, names)), eval(result, names)
                 value = np.reshape(value, np.shape(old))[()]
                 if np.allclose(value, old) and result not in {done for _, done in agreed}:
                     agreed.add((code, result))

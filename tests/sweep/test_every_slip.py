@@ -17,7 +17,8 @@ def slips(program, finds):
     truth = vars(Snippet(program.snippet_source).run())
     for name in finds:
         if np.asarray(truth[name]).dtype.kind == "f":
-            spoilt = np.ravel(truth[name]) * 0.9 + 0.013 * np.arange(1, np.size(truth[name]) + 1)
+            # Its zeros and symmetries stay, for working uses them.
+            spoilt = np.ravel(truth[name]) * 0.9
             yield name, f"{name} = as_entered({name}, {spoilt.tolist()})", True
     for mistake in program.asked("mistake").values():
         name = re.match(r"\w+", mistake.code)[0]

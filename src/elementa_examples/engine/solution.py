@@ -22,12 +22,11 @@ def _tree(request: Request) -> ast.expr:
 def _reads(request: Request) -> set[str]:
     """Return the names whose values a piece of working prints. A size is not a value."""
     tree = _tree(request)
-    sized = {
-        id(node.value if isinstance(node, ast.Attribute) else node.args[0])
-        for node in ast.walk(tree)
-        if getattr(node, "attr", "") in ("shape", "size")
-        or (isinstance(node, ast.Call) and ast.unparse(node.func) == "len")
-    }
+    sized = set[int]()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(of, "shape" | "size") | ast.Call(ast.Name("len"), [of]):
+                sized.add(id(of))
     return {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and id(n) not in sized}
 
 

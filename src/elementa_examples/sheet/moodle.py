@@ -116,11 +116,8 @@ def _unshaped(question: Question, quantity: Quantity) -> list[list[str]]:
     height, width = np.shape(quantity.key["values"])
     last: tuple[str, Box] = ("Its last entry", partial(_at, -1, -1))
     total: tuple[str, Box] = ("The sum of its entries", lambda grid: float(np.sum(grid)))
-    boxes = (
-        [("Its first entry", partial(_at, 0, 0)), last]
-        if is_text(quantity.key["values"])
-        else [last, total]
-    )
+    first: tuple[str, Box] = ("Its first entry", partial(_at, 0, 0))
+    boxes = [first, last] if is_text(quantity.key["values"]) else [last, total]
     return [
         ["Its number of rows", f"{{1:NUMERICAL:={height}:0}}"],
         ["Its number of columns", f"{{1:NUMERICAL:={width}:0}}"],

@@ -82,7 +82,7 @@ class Lossless(Change):
         if not np.any(side):
             return result
         share = max(NEGLIGIBLE, float(np.finfo(np.asarray(result).dtype).eps))
-        least = max(1e-100, float(np.finfo(np.asarray(result).dtype).tiny))
+        least = float(np.finfo(np.asarray(result).dtype).tiny)
         moved = result + side * np.where(result, share * np.abs(result), least)
         return np.where(side, moved, result).astype(np.asarray(result).dtype)[()]
 
