@@ -188,6 +188,11 @@ def test_a_value_that_is_all_rounding_error_is_refused():
     assert "overflows" in causes("y = 1 / (1e308 * 10)")
 
 
+def test_a_loss_in_the_last_bits_of_a_large_value_is_not_refused():
+    line = published(r"y = \val[8]{y}", "y = 1e6 + np.exp(-200.0)")
+    assert line.startswith(r"y\approx1000000")
+
+
 def test_a_small_entry_keeps_figures_that_the_next_line_can_use():
     assert published(r"\val[6]{v}", "v = np.array([1.999e-5, 4.999e-7])") == (
         r"\begin{bmatrix}0.000020&4.999\times10^{-7}\end{bmatrix}"

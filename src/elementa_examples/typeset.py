@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .digits import SPOILT, STYLE, Printed, Spoilt, printed
-from .rounding_error import ESTIMATOR, same
+from .rounding_error import ESTIMATOR, reach, same
 
 MOST_ENTRIES = 400
 _ESCAPES = {"\\": r"\textbackslash ", "^": r"\textasciicircum ", "~": r"\textasciitilde "}
@@ -61,7 +61,8 @@ def _shortfall(value: Any, shown: Printed) -> float:
         return 0.0
     estimator, unit = ESTIMATOR.get(), 10.0 ** max(-300, shown.exponent - STYLE.get().places)
     x = int(value) if isinstance(value, int | np.integer) else float(value)
-    if (lost := estimator.lost(x)) > unit:
+    # A loss that has not grown lies in the last bits, even if those are printed.
+    if (lost := estimator.lost(x)) > max(unit, reach(x, among=0)):
         raise Spoilt(SPOILT)
     return (lost + estimator.rounded_off(x)) / unit
 
