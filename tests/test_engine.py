@@ -57,7 +57,7 @@ def test_other_givens_reach_every_part():
 
 def test_givens_that_break_a_claim_or_are_no_givens_are_faults():
     program = read(FOUNDING_PROBLEM)
-    assert "does not hold: z1[0] < 0" in work(program, {"x": [5, 1]}).faults[1].cause
+    assert any("does not hold: z1[0] < 0" in f.cause for f in work(program, {"x": [5, 1]}).faults)
     assert "z1 is not among the givens" in work(program, {"z1": [0, 0]}).faults[0].cause
     assert "cannot be" in work(program, {"b2": print}).faults[0].cause
 

@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 
 from ...rounding_error import LAST_BITS
-from .operations import NEGLIGIBLE, ROUNDINGS, STEPS, is_ordinary, kind_of, losses, places_asked
+from .operations import (
+    NEGLIGIBLE,
+    ROUNDINGS,
+    STEPS,
+    is_exact_sum,
+    is_ordinary,
+    kind_of,
+    losses,
+    places_asked,
+)
 from .routing import Operation
 from .shadows import Change, Step
 
@@ -53,9 +62,14 @@ class Blurred(Follower):
     def __init__(self, leader: Leader, seed: int) -> None:
         super().__init__(leader)
         self.scalars, self.arrays = random.Random(seed), np.random.default_rng(seed)
+        self.exact: Any = None
+
+    def finish(self, operation: Operation, result: Any) -> Any:
+        self.exact = result if is_exact_sum(operation, result).all() else None
+        return super().finish(operation, result)
 
     def computed(self, value: Any) -> Any:
-        if np.asarray(value).dtype != float:
+        if value is self.exact or np.asarray(value).dtype != float:
             return value
         is_array = np.ndim(value) > 0
         size = self.arrays.uniform(-1, 1, value.shape) if is_array else self.scalars.uniform(-1, 1)

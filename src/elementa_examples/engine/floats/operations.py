@@ -186,6 +186,15 @@ def turns_on_error(operation: "Operation", result: Any, tie: Tie) -> bool:
     )
 
 
+def is_exact_sum(operation: "Operation", result: Any) -> Any:
+    """Say, entry by entry, whether this is a sum or a difference that had room for all its bits."""
+    if operation.name not in ("add", "subtract") or kind_of(result) != "f":
+        return np.False_
+    a, b = (np.asarray(operand, float) for operand in operation.operands[:2])
+    b = b if operation.name == "add" else -b
+    return (result - a == b) & (result - b == a)
+
+
 def _absorbed(operation: "Operation", result: Any, is_real: Callable[[Any], Any]) -> Any:
     """Find the sums that a negligible term went into, by making each such term larger."""
     count = 2 if operation.name in _SUMS else len(operation.operands)
@@ -209,10 +218,7 @@ def _absorbed(operation: "Operation", result: Any, is_real: Callable[[Any], Any]
         return 0
     shift = operation.on(*operands) - result
     is_hidden = np.abs(shift) < 1e-3 * np.abs(result)
-    if operation.name in ("add", "subtract") and len(arrays) == 2:  # The sum may have had room.
-        a, b = arrays[0], arrays[1] if operation.name == "add" else -arrays[1]
-        is_hidden &= (result - a != b) | (result - b != a)
-    return np.sign(shift) * is_hidden
+    return np.sign(shift) * (is_hidden & ~is_exact_sum(operation, result))
 
 
 def _as_written(x: Any) -> Any:

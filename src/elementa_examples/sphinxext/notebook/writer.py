@@ -215,4 +215,4 @@ def to_notebook(template: dict[str, Any], doctree: nodes.document) -> str:
     shut = (node for node in doctree.findall(nodes.Element) if not node.get("shown", True))
     cells = [{k: v for k, v in cell.items() if k != "within"} for cell in template["cells"]]
     text = json.dumps(template | {"cells": cells}, indent=1, ensure_ascii=False)
-    return filled(text, {name for node in shut for name in _slots(node)}) + "\n"
+    return filled(text, {node["slot"] for node in shut if "slot" in node}) + "\n"
