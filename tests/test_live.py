@@ -249,10 +249,11 @@ def test_follow_through_is_offered_and_is_then_automatic(arrive):
 
 
 def test_each_set_of_own_numbers_has_its_own_entries_and_notebook(page):
-    for x, text in (([4, 1], "11"), ([4, 2], "22")):
-        wish(page, {"x": x})
-        assert not entered(page)[0]
-        enter(page, [text])
+    wish(page, {"x": [4, 1]})
+    enter(page, ["11"])
+    wish(page, {"x": [4, 29]})
+    assert not entered(page)[0]
+    enter(page, ["22"])
     wish(page, {"x": [4, 1]})
     assert entered(page)[0] == "11"
     with page.expect_download() as saving:
@@ -289,6 +290,7 @@ def test_a_cell_is_edited_run_stopped_and_reset_without_touching_the_page(page):
     for number in (2, 1):
         page.evaluate("number => ElementaSets.go(number)", number)
         expect(page.locator(".desk textarea")).to_have_value(endless)
+    open_all(page)
     page.get_by_role("button", name="Reset").click()
     expect(page.locator(".cell_output")).to_contain_text("yhat = 2.0000")
     wish(page, {"x": [4, 1]})

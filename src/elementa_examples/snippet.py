@@ -213,6 +213,10 @@ class Snippet:
                 exec(statement, names)
         return SimpleNamespace(**{k: v for k, v in names.items() if not k.startswith("__")})
 
+    def given_names(self) -> list[str]:
+        """Return the inputs' names, without running any code."""
+        return [name for name, _ in _givens(_working(self.source))]
+
     def givens(self) -> dict[str, Any]:
         """Return the inputs: each name whose first assignment uses no other name of the page's."""
         return {

@@ -62,7 +62,7 @@ def _shortfall(value: Any, shown: Printed) -> float:
     estimator, unit = ESTIMATOR.get(), 10.0 ** max(-300, shown.exponent - STYLE.get().places)
     x = int(value) if isinstance(value, int | np.integer) else float(value)
     # A loss that has not grown lies in the last bits, even if those are printed.
-    if (lost := estimator.lost(x)) > max(unit, reach(x, among=0)):
+    if (lost := estimator.lost(x)) > max(unit, reach(float(x), among=0)):
         raise Spoilt(SPOILT)
     return (lost + estimator.rounded_off(x)) / unit
 

@@ -79,6 +79,7 @@ class Exercise:
     keys: list
     leads: list
     mistakes: list
+    mistake_names: list
     places: int
     asked: list
     upright: list
@@ -139,7 +140,7 @@ def exercises_of(site, path):
         snippet = BeautifulSoup(f"<pre>{code[0]}</pre>", "html.parser").text if code else None
         snippet = snippet or program.snippet_source or ""
         for part in dict.fromkeys(r.exercise for r in program.requests if r.kind == "find"):
-            finds = program.asked("find", part).values()
+            finds, mistakes = (program.asked(kind, part).values() for kind in ("find", "mistake"))
             needs = [(r.line, names_in(ast.parse(r.code))) for r in finds if part]
             lines = [ast.unparse(statement) for _, statement in leading_to(program, needs)]
             yield Exercise(
@@ -148,7 +149,8 @@ def exercises_of(site, path):
                 "\n".join([snippet, *lines]),
                 [*data("quantity", "data-key", part)],
                 [*data("mistake", "data-values", part)],
-                [request.code for request in program.asked("mistake", part).values()],
+                [request.code for request in mistakes],
+                [request.options.get("name") for request in mistakes],
                 program.places,
                 [int(request.options.get("places", program.places)) for request in finds],
                 [request.code for request in finds if "column" in request.options],
@@ -323,3 +325,13 @@ def test_a_slip_that_is_carried_through_is_crossed_once(exercises, mark):
             crossed += [(e.label, key["name"], wrong)] * (len(wrong) > 1)
     print(f"{total} slips carried through, {len(crossed)} crossed more than once")
     assert crossed == []
+
+
+def test_slips_that_were_worked_without_sight_of_the_lists_are_named(exercises, mark):
+    """Each was worked by a language model from Given and Find alone, and is model-labelled."""
+    lines = (ROOT / "tests/samples/outside-slips.jsonl").read_text("utf-8").splitlines()
+    by_label = {e.label: e for e in exercises}
+    for case in map(json.loads, lines):
+        e = by_label[f"{case['id']} set 1 "]
+        (marked,) = mark(e, [[case["entries"].get(key["name"], []) for key in e.keys]])
+        assert [e.mistake_names[m] for _, m in named(marked)] == [case["name"]], case["slip"]

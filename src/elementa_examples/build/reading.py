@@ -85,7 +85,7 @@ def _read(program: Program, path: Path) -> None:
         program.faults.append(Fault(1, cause))
     _group(program)
     _check_variants(program)
-    with suppress(SyntaxError, NameError):  # Running the page reports those, at their lines.
+    with suppress(SyntaxError):  # Running the page reports that, at its line.
         program.faults += gaps(program) if is_problem(program.id) else []
 
 

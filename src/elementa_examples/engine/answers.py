@@ -64,7 +64,7 @@ class AnswerKey:
         source = "\n".join([snippet, *(ast.unparse(s) for _, s in leading_to(program, needs))])
         own = {"book_numbers": snippet == (program.snippet_source or "")}
         self.working = Working(source, snippet, helpers | own)
-        self.flow = Flow(source, set(Snippet(snippet).givens()))
+        self.flow = Flow(source, set(Snippet(snippet).given_names()))
         self.truth, self.places = self.working.run(), program.places
         self.answers: dict[str, Answer] = {}
         finer: dict[str, int] = {}

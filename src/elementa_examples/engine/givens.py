@@ -19,7 +19,7 @@ def stated(program: Program) -> list[str]:
     for node in ast.walk(ast.parse(program.draws.source if program.draws else "")):
         if isinstance(getattr(node, "ctx", None), ast.Store):
             names.add(re.split(r"\W", ast.unparse(node))[0])
-    return [name for name in Snippet(program.snippet_source or "").givens() if name in names]
+    return [name for name in Snippet(program.snippet_source or "").given_names() if name in names]
 
 
 def pinned(program: Program) -> dict[str, Any]:

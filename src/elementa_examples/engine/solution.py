@@ -62,7 +62,7 @@ def gaps(program: Program) -> Iterator[Fault]:
     """
     finds = [*program.asked("find").values()]
     source, asked = program.snippet_source or "", [find.code for find in finds]
-    givens = set(Snippet(source).givens())
+    givens = set(Snippet(source).given_names())
     in_snippet = Flow(source, givens).reads
     hidden = [cell.source for cell in program.cells if cell.is_code and cell.is_hidden]
     on_paper = defaultdict(set, Flow("\n".join([source, *hidden]), givens).reads)
