@@ -22,7 +22,12 @@ CHAPTER = {
         "```{problems}\n```",
         meta="id: I.9\n",
     ),
-    "i-9-b01-double.md": problem(1, "x = 4321\ny = 2 * x", Statement="As in [](I.9)."),
+    "i-9-b01-double.md": problem(
+        1,
+        "x = 4321\ny = 2 * x",
+        Statement="As in [](I.9).",
+        Find="::::{sitting} Again\nFrom $\\val{y}$.\n\n:::{find} y\n:step: 1\n$y$\n:::\n::::",
+    ),
 }
 
 
@@ -44,6 +49,7 @@ def test_both_editions_come_from_the_same_values_and_the_site_links_to_them(book
     assert "See (1), (3), (A) and (4)." in whole and whole.count("(2)\n") == 1
     questions, _, answers = workbook.rpartition("Answers")
     assert "4321" in questions and "8642" not in questions and "8642" in answers
+    assert "Sitting 1. Again" in questions and "folded" not in whole + workbook
     assert "A lesson" not in workbook and "Add it to itself" not in workbook
 
 

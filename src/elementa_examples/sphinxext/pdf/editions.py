@@ -46,16 +46,16 @@ class ArrangeEdition(SphinxPostTransform):
         front = self.document.next_node(nodes.section)
         if front is None:
             return
+        for node in [*self.document.findall(nodes.Element)]:
+            # Paper has no folds, and what a sitting starts from is the answer to an earlier one.
+            if isinstance(node, inputs) or "of-sittings" in node["classes"]:
+                node.parent.remove(node)
         parts = _contents(front)
         for section in subsections(front):  # Or they would rank as chapters.
             targets = nodes.target(ids=section["ids"])
             front.replace(
                 section, [targets, nodes.rubric("", heading(section)), *section.children[1:]]
             )
-        for node in [*self.document.findall(nodes.Element)]:
-            # Paper has no folds, and what a sitting starts from is the answer to an earlier one.
-            if isinstance(node, inputs) or "of-sittings" in node["classes"]:
-                node.parent.remove(node)
         workbook = self.config.elementa_edition == "workbook"
         if workbook:
             front[1:] = [nodes.paragraph("", WORKBOOK_NOTE)]
