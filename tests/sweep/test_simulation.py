@@ -109,7 +109,10 @@ class Exercise:
             return x.ravel().astype(float) if np.isfinite(x.astype(float)).all() else None
 
         with np.errstate(all="ignore"):
-            found = copy_context().run(values)
+            try:
+                found = copy_context().run(values)
+            except OverflowError:  # A divisor was rounded to zero.
+                return [None] * len(self.keys)
         return [flat(x, key) for x, key in zip(found, self.keys, strict=True)]
 
     def typed(self, values):
@@ -200,8 +203,9 @@ def test_honest_readers_are_accepted(exercises, mark):
     assert refused == []
 
 
-def test_each_listed_mistake_is_named_when_it_is_worked_with_rounding(exercises, mark):
-    missed, total, shared = [], 0, 0
+def test_each_listed_mistake_is_named_and_rounding_seldom_hides_one(exercises, mark):
+    """Rounding can wipe out a small slip, or a small divisor that a slip has made."""
+    missed, blurred, total, shared = [], 0, 0, 0
     for e in exercises:
         dice = random.Random(e.label)
         for m, code in enumerate(e.mistakes):
@@ -211,13 +215,13 @@ def test_each_listed_mistake_is_named_when_it_is_worked_with_rounding(exercises,
             exact, *rounded = [e.work(code), *(e.work(code, dice, places) for places in kept)]
             lost = sum(row is None for row in exact)
             attempts = [e.typed(w) for w in (exact, *rounded) if sum(r is None for r in w) == lost]
-            for marked in mark(e, attempts):
-                total += 1
-                shared += len(named(marked)) > 1
-                if m not in [mistake for _, mistake in named(marked)]:
-                    missed.append((e.label, code, [sorted(set(q[0])) for q in marked]))
-    print(f"{total - len(missed)} of {total} mistaken readers named, {shared} among alternatives")
-    assert missed == []
+            found = [[mistake for _, mistake in named(marked)] for marked in mark(e, attempts)]
+            missed += [(e.label, code)] * (m not in found[0])
+            blurred += sum(m not in mistakes for mistakes in found[1:])
+            total += len(found)
+            shared += sum(len(mistakes) > 1 for mistakes in found)
+    print(f"{total - blurred} of {total} mistaken readers named, {shared} among alternatives")
+    assert missed == [] and blurred < 0.005 * total
 
 
 def slipped(e, dice, right, wrong):
@@ -242,7 +246,8 @@ def gap(text, row, k):
     """Return how much further than one per cent an entry is from what a working gives."""
     if row is None or row.dtype == object:
         return 0 if row is not None and text == row[k] else np.inf
-    return abs(float(text) - row[k]) - 0.01 * abs(row).max()
+    value = round(row[k]) if text.lstrip("-").isdigit() else row[k]  # It was asked for whole.
+    return min(abs(float(text) - x) for x in (value, row[k])) - 0.01 * abs(row).max()
 
 
 def stands_apart(e, marked, at):

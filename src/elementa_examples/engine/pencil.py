@@ -17,6 +17,8 @@ from .texts import as_numbers
 
 SWAY = 0.4
 """How far, in units of the last place, a reader's own route may move a value before rounding."""
+_OFF_HALFWAY = 1e-7
+"""At a tie the last bit would decide the rounding, and that differs between machines."""
 
 
 @dataclass
@@ -38,9 +40,9 @@ class Pencil:
         if not is_real or not (name is not None or self.every_step):
             return value
         scale = 10.0 ** max(self.places, self.finer.get(name or "", 0))
-        scaled = value * scale
+        scaled = value * scale + _OFF_HALFWAY
         nearest = np.rint(scaled)
-        if not (abs(nearest - scaled) > reach(value) * scale).any():
+        if not (abs(nearest - value * scale) > reach(value) * scale).any():
             return value
         self.has_rounded = True
         if self.dice:

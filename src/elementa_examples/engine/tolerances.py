@@ -10,7 +10,7 @@ from ..layers import Array
 from ..rounding_error import reach
 from .pencil import Pencil, Working
 
-READERS = 16
+READERS = 24
 READERS_OF_A_MISTAKE = 2
 MOST_EXTRA_PLACES = 4
 KINSHIP = 0.7

@@ -31,6 +31,9 @@ def _add(app: Sphinx, name: str, template: str, context: Any, doctree: Any) -> N
     lists += [SEARCH_PAGE] * (template == "search.html")
     lists += ["frame"] * (app.config.html_theme == "sphinx_book_theme")
     lists += ["preview"] * app.config.elementa_preview
+    if template != "search.html":  # It marks the words of Sphinx's search, which ours replaces.
+        files = context["script_files"]
+        files[:] = [file for file in files if file.filename != "_static/sphinx_highlight.js"]
     title = app.env.titles[app.config.root_doc].astext()
     for script in dict.fromkeys(" ".join(lists).split()):
         data: Any = {"data-book": title} if script == "progress/store" else {}
