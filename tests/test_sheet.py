@@ -245,7 +245,7 @@ def test_no_mark_or_box_tells_a_hidden_shape(book):
 def test_moodle_shows_each_mistake_as_it_was_written(book):
     finds = "".join(f":::{{find}} y{n}\n:step: 1\n$f(y)$ :)\n:::\n\n" for n in range(14))
     finds += ":::{mistake} y0 = x / 7\nFirst $\\bar x_1^2$.\n:::\n\n"
-    finds += ":::{mistake} y0 = 1000 * (x / 7000); y1 = 0\nSecond $\\frac{a + b}{2}$.\n:::"
+    finds += ":::{mistake} y0 = 1000 * (x / 7000); y1 = 0\nSecond $\\frac{a + b}{\\sqrt{2}}$.\n:::"
     snippet = "x = 3\n" + "\n".join(f"y{n} = x / 11 + {n}" for n in range(14))
     parts = {"Find": finds, "snippet": snippet, "Solution": "### Step 1. Add", "Answer": "There."}
     text = drawn("x = pick(1, 30)", **parts)
@@ -255,7 +255,7 @@ def test_moodle_shows_each_mistake_as_it_was_written(book):
     assert "(h)" in BeautifulSoup(text, "html.parser").text
     first = gaps(text)[0]
     feedback = first.mark(first.options[1][1].split(":")[0])[1]
-    assert re.search("First .*x\u0304<sub>1</sub><sup>2</sup>.*Second .*\\(a\\+b\\)/2", feedback)
+    assert re.search("First .*x\u0304<sub>1</sub><sup>2</sup>.*Second .*\\(a\\+b\\)/√2", feedback)
 
 
 def test_a_sheet_that_cannot_be_written_leaves_the_last_one_whole(book):

@@ -30,7 +30,9 @@ def _html(element: Element) -> str:
         case "mfrac":
             return "/".join(map(_grouped, element))
         case "msqrt":
-            return f"√{_grouped(element)}"
+            row = Element("mrow")
+            row.extend(element)
+            return f"√{_grouped(row)}"
         case "mroot":
             return f"<sup>{parts[1]}</sup>√{_grouped(element[0])}"
         case "mtr":
